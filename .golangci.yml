@@ -27,64 +27,83 @@ linters:
         vocabulary:
           list-mode: lax
           files: ["**/internal/{record,source}/**", "!$test"]
-          allow: [fineprint.example/fineprint/internal/record]
+          allow:
+            - fineprint.example/fineprint/internal/record
           deny:
             - {pkg: fineprint.example/fineprint, desc: the vocabulary stands alone}
-        core:
+        text:
           list-mode: lax
-          files: ["**/internal/{extract,diff,track,claim,plan,report,importer}/**", "!$test"]
+          files: ["**/internal/text/**", "!$test"]
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
-            - fineprint.example/fineprint/internal/extract
-            - fineprint.example/fineprint/internal/diff
-            - fineprint.example/fineprint/internal/track
-            - fineprint.example/fineprint/internal/claim
-            - fineprint.example/fineprint/internal/report
+            - fineprint.example/fineprint/internal/text/
           deny:
-            - {pkg: fineprint.example/fineprint, desc: the core imports only the vocabulary and itself}
+            - {pkg: fineprint.example/fineprint, desc: text imports only the vocabulary}
+        review:
+          list-mode: lax
+          files: ["**/internal/review/**", "!$test"]
+          allow:
+            - fineprint.example/fineprint/internal/record
+            - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/text/
+            - fineprint.example/fineprint/internal/review/
+          deny:
+            - {pkg: fineprint.example/fineprint, desc: decisions rest on the vocabulary and text alone}
+        view:
+          list-mode: lax
+          files: ["**/internal/view/**", "!$test"]
+          allow:
+            - fineprint.example/fineprint/internal/record
+            - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/text/
+            - fineprint.example/fineprint/internal/review/
+            - fineprint.example/fineprint/internal/view/
+          deny:
+            - {pkg: fineprint.example/fineprint, desc: a view knows no I/O}
         web:
           list-mode: lax
-          files: ["**/internal/{guard,fetch,robots,crawl,browser}/**", "!$test"]
+          files: ["**/internal/web/**", "!$test"]
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
-            - fineprint.example/fineprint/internal/extract
-            - fineprint.example/fineprint/internal/guard
-            - fineprint.example/fineprint/internal/fetch
-            - fineprint.example/fineprint/internal/robots
+            - fineprint.example/fineprint/internal/text/
+            - fineprint.example/fineprint/internal/web/
           deny:
             - {pkg: fineprint.example/fineprint, desc: the web knows neither the archive nor the forge}
         archive:
           list-mode: lax
-          files: ["**/internal/{gitstore,home,ledger,evidence,snapshot}/**", "!$test"]
+          files: ["**/internal/archive/**", "!$test"]
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
-            - fineprint.example/fineprint/internal/gitstore
-            - fineprint.example/fineprint/internal/report
-            - fineprint.example/fineprint/internal/snapshot
+            - fineprint.example/fineprint/internal/review/
+            - fineprint.example/fineprint/internal/view/
+            - fineprint.example/fineprint/internal/archive/
           deny:
             - {pkg: fineprint.example/fineprint, desc: the archive knows neither the web nor the forge}
         forge:
           list-mode: lax
-          files: ["**/internal/{github,notify,stamp}/*.go", "!$test"]
+          files: ["**/internal/forge/**", "!$test"]
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
-            - fineprint.example/fineprint/internal/report
+            - fineprint.example/fineprint/internal/review/
+            - fineprint.example/fineprint/internal/view/
+            - fineprint.example/fineprint/internal/forge/
           deny:
             - {pkg: fineprint.example/fineprint, desc: the forge knows neither the web nor the archive}
         go-git:
           list-mode: lax
-          files: ["!**/internal/gitstore/**"]
+          files: ["!**/internal/archive/git/**"]
+          allow: [github.com/go-git/go-git/v5/utils/diff]
           deny:
-            - {pkg: github.com/go-git, desc: only gitstore uses go-git}
+            - {pkg: github.com/go-git, desc: only archive/git uses go-git for Git}
         go-github:
           list-mode: lax
-          files: ["!**/internal/github/**"]
+          files: ["!**/internal/forge/github/**"]
           deny:
-            - {pkg: github.com/google/go-github, desc: only package github uses go-github}
+            - {pkg: github.com/google/go-github, desc: only forge/github uses go-github}
 
 formatters:
   enable: [gofmt, goimports]

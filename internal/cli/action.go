@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/run"
-	"fineprint.example/fineprint/internal/workflow"
 )
 
 // maxShown is how many bytes of a task's output go into the job summary. GitHub drops a summary of more than 1 MiB,

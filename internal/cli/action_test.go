@@ -14,10 +14,10 @@ import (
 
 	"github.com/yuin/goldmark"
 
+	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/rig"
 	"fineprint.example/fineprint/internal/run"
-	"fineprint.example/fineprint/internal/workflow"
 )
 
 // actionStep is the program as a step of a workflow, with the given inputs.

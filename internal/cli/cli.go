@@ -17,9 +17,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fineprint.example/fineprint/internal/notify"
-	"fineprint.example/fineprint/internal/report"
+	"fineprint.example/fineprint/internal/forge/notify"
 	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 // version is set by the linker in releases and in the action.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fineprint.example/fineprint/internal/report"
 	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 func (app *App) verify() *cobra.Command {

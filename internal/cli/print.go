@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"fineprint.example/fineprint/internal/report"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 // output writes a command's result: the value under --json, and else the text, which must be inert already.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fineprint.example/fineprint/internal/diff"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report"
 	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/text/diff"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 // change is a candidate as --json shows it.

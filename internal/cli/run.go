@@ -10,10 +10,10 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"fineprint.example/fineprint/internal/plan"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report"
+	"fineprint.example/fineprint/internal/review/plan"
 	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 func (app *App) run() *cobra.Command {

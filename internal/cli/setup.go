@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fineprint.example/fineprint/internal/report"
+	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/run"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/workflow"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 func (app *App) init() *cobra.Command {

@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report"
 	"fineprint.example/fineprint/internal/run"
-	"fineprint.example/fineprint/internal/workflow"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 const day = 24 * time.Hour

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"fineprint.example/fineprint/internal/guard"
+	"fineprint.example/fineprint/internal/web/guard"
 )
 
 //go:embed shop.html

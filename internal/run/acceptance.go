@@ -7,16 +7,16 @@ import (
 	"strings"
 	"time"
 
-	"fineprint.example/fineprint/internal/gitstore"
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/snapshot"
 )
 
 // move is one source's snapshot as a commit of the default branch left it.
 type move struct {
 	state  *record.State
 	files  snapshot.Files
-	commit gitstore.Commit
+	commit git.Commit
 }
 
 // takeInSnapshots records each move of a snapshot since the ledger last looked, in order. So a version that was
@@ -70,7 +70,7 @@ func (a *Archive) takeInSnapshots(ctx context.Context, pulls []record.Pull) erro
 // moves walks the default branch from where the ledger left it. Where that commit is not on it, as after a forced
 // push, only the present snapshots can be told.
 func (a *Archive) moves(ctx context.Context) ([]move, error) {
-	commits := []gitstore.Commit{a.view.Main}
+	commits := []git.Commit{a.view.Main}
 	if last := a.ledger.Archive.Main; last != "" {
 		var err error
 		if commits, err = a.home.Since(ctx, a.view.Main.ID, last); err != nil {
@@ -101,7 +101,7 @@ func (a *Archive) moves(ctx context.Context) ([]move, error) {
 
 // presentMoves returns the snapshots that differ from the ledger's, each with the oldest of the newest commits
 // that hold it.
-func (a *Archive) presentMoves(commits []gitstore.Commit) ([]move, error) {
+func (a *Archive) presentMoves(commits []git.Commit) ([]move, error) {
 	var moves []move
 	for _, s := range a.ledger.States {
 		m := move{state: s}
@@ -229,7 +229,7 @@ func (w mergeWitness) attribute(ctx context.Context, m move, acceptance *record.
 }
 
 // committer returns who put a commit on the branch, and when. A fast-forward to a candidate leaves no trace of either.
-func committer(c gitstore.Commit, now time.Time) (string, time.Time) {
+func committer(c git.Commit, now time.Time) (string, time.Time) {
 	switch {
 	case !snapshot.IsMachine(c.Author):
 		return c.Author.Name, c.Committer.When.UTC()

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"fineprint.example/fineprint/internal/extract"
-	"fineprint.example/fineprint/internal/fetch"
-	"fineprint.example/fineprint/internal/gitstore"
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report"
-	"fineprint.example/fineprint/internal/snapshot"
 	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/web/fetch"
 )
 
 // Wish is a page that somebody wants watched.
@@ -190,5 +190,5 @@ func (a *Archive) fileCommit(path string, data []byte, subject string) (record.O
 	if err != nil {
 		return "", err
 	}
-	return snapshot.Commit(a.home.Store, a.view.Main, []gitstore.Edit{{Path: path, ID: blob}}, a.env.signature(a.home.Checkout), subject+"\n")
+	return snapshot.Commit(a.home.Store, a.view.Main, []git.Edit{{Path: path, ID: blob}}, a.env.signature(a.home.Checkout), subject+"\n")
 }

@@ -7,15 +7,15 @@ import (
 	"fmt"
 	"sync"
 
-	"fineprint.example/fineprint/internal/diff"
-	"fineprint.example/fineprint/internal/github"
-	"fineprint.example/fineprint/internal/gitstore"
-	"fineprint.example/fineprint/internal/home"
-	"fineprint.example/fineprint/internal/ledger"
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/archive/home"
+	"fineprint.example/fineprint/internal/archive/ledger"
+	"fineprint.example/fineprint/internal/archive/snapshot"
+	"fineprint.example/fineprint/internal/forge/github"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/snapshot"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/track"
+	"fineprint.example/fineprint/internal/text/diff"
 )
 
 // Access says what an Archive is opened for.
@@ -90,8 +90,8 @@ func Open(ctx context.Context, env Env, dir string, access Access) (*Archive, er
 }
 
 func explainNoArchive(err error, dir string) error {
-	if errors.Is(err, gitstore.ErrNoRepository) {
-		return fmt.Errorf("%s: %w; make an archive with fineprint init, or name one with -C", dir, gitstore.ErrNoRepository)
+	if errors.Is(err, git.ErrNoRepository) {
+		return fmt.Errorf("%s: %w; make an archive with fineprint init, or name one with -C", dir, git.ErrNoRepository)
 	}
 	return err
 }

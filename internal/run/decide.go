@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"fineprint.example/fineprint/internal/home"
+	"fineprint.example/fineprint/internal/archive/home"
+	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report"
-	"fineprint.example/fineprint/internal/snapshot"
 	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 // Pick names one exact version of a source, by a prefix of it.

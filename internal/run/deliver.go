@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"fineprint.example/fineprint/internal/claim"
-	"fineprint.example/fineprint/internal/github"
-	"fineprint.example/fineprint/internal/notify"
+	"fineprint.example/fineprint/internal/forge/github"
+	"fineprint.example/fineprint/internal/forge/notify"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report"
+	"fineprint.example/fineprint/internal/review/claim"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 const (

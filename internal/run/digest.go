@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"fineprint.example/fineprint/internal/claim"
-	"fineprint.example/fineprint/internal/plan"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/track"
+	"fineprint.example/fineprint/internal/review/claim"
+	"fineprint.example/fineprint/internal/review/plan"
+	"fineprint.example/fineprint/internal/review/track"
 )
 
 func (p *publication) desk() plan.Desk {

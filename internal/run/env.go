@@ -13,8 +13,8 @@ import (
 	"net/http"
 	"time"
 
-	"fineprint.example/fineprint/internal/gitstore"
-	"fineprint.example/fineprint/internal/guard"
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/web/guard"
 )
 
 // Env is all of the outside world that tests and the demo replace. Now, Sleep, Getenv and Note must be set.
@@ -29,7 +29,7 @@ type Env struct {
 	Guard   *guard.Guard   // for watched pages
 	RootCAs *x509.CertPool // for watched pages and mail
 	HTTP    *http.Client   // for the forge, origin, webhooks and the time-stamp authority
-	Store   gitstore.Options
+	Store   git.Options
 	// CacheDir holds what only saves time, such as the compiled PDF engine. It may be empty.
 	CacheDir string
 }
@@ -53,7 +53,7 @@ func (e Env) asker() string {
 }
 
 // signature is that of the person who gives a command.
-func (e Env) signature(checkout *gitstore.Checkout) gitstore.Signature {
+func (e Env) signature(checkout *git.Checkout) git.Signature {
 	name, email := checkout.Identity()
-	return gitstore.Signature{Name: cmp.Or(e.asker(), name), Email: email, When: e.now()}
+	return git.Signature{Name: cmp.Or(e.asker(), name), Email: email, When: e.now()}
 }

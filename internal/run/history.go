@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"fineprint.example/fineprint/internal/claim"
-	"fineprint.example/fineprint/internal/ledger"
+	"fineprint.example/fineprint/internal/archive/ledger"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report/web"
+	"fineprint.example/fineprint/internal/review/claim"
+	"fineprint.example/fineprint/internal/view/site"
 )
 
 func (a *Archive) history(ctx context.Context) (ledger.History, error) {
@@ -134,12 +134,12 @@ func findVersion(events []record.Event, pick Pick) *record.Sighting {
 }
 
 // readsOf gives each of one source's reads the version that it showed. Both lists are in the ledger's order.
-func readsOf(entries []record.ReadEntry, events []record.Event) []web.Read {
+func readsOf(entries []record.ReadEntry, events []record.Event) []site.Read {
 	observed := slices.DeleteFunc(slices.Clone(events), func(e record.Event) bool { return e.Type != record.EventObserved })
 	var version record.Version
-	reads := make([]web.Read, len(entries))
+	reads := make([]site.Read, len(entries))
 	for i, entry := range entries {
-		reads[i] = web.Read{At: entry.At, Outcome: entry.Outcome, Reason: entry.Reason}
+		reads[i] = site.Read{At: entry.At, Outcome: entry.Outcome, Reason: entry.Reason}
 		if entry.Outcome.Failed() && entry.Reason != record.ReasonRejected {
 			continue
 		}

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"path/filepath"
 
-	"fineprint.example/fineprint/internal/gitstore"
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/archive/snapshot"
+	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/snapshot"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/workflow"
 )
 
 const settingsTemplate = `# The settings of this archive. Every key is optional; those shown hold their default.
@@ -41,14 +41,14 @@ type Initialized struct {
 
 // Init makes dir an archive, with the given files besides the usual ones. It overwrites nothing.
 func Init(env Env, dir string, more []workflow.File) (_ Initialized, err error) {
-	checkout, err := gitstore.Init(dir, env.Store)
+	checkout, err := git.Init(dir, env.Store)
 	if err != nil {
 		return Initialized{}, err
 	}
 	defer func() { err = errors.Join(err, checkout.Store.Close()) }()
 
 	done := Initialized{Root: filepath.Clean(checkout.Root), Written: []string{}, Kept: []string{}}
-	var edits []gitstore.Edit
+	var edits []git.Edit
 	for _, file := range append(more,
 		workflow.File{Path: source.SettingsFile, Data: []byte(settingsTemplate)},
 		workflow.File{Path: source.Dir + "/README.md", Data: []byte(sourcesReadme)},
@@ -66,7 +66,7 @@ func Init(env Env, dir string, more []workflow.File) (_ Initialized, err error) 
 		if err != nil {
 			return done, err
 		}
-		done.Written, edits = append(done.Written, file.Path), append(edits, gitstore.Edit{Path: file.Path, ID: blob})
+		done.Written, edits = append(done.Written, file.Path), append(edits, git.Edit{Path: file.Path, ID: blob})
 	}
 
 	branch, errBranch := checkout.DefaultBranch()
@@ -74,7 +74,7 @@ func Init(env Env, dir string, more []workflow.File) (_ Initialized, err error) 
 	if err := errors.Join(errBranch, errRefs); err != nil || refs[record.BranchPrefix+branch] != "" {
 		return done, err
 	}
-	commit, err := snapshot.Commit(checkout.Store, gitstore.Commit{}, edits, env.signature(checkout), "Start a Fineprint archive\n")
+	commit, err := snapshot.Commit(checkout.Store, git.Commit{}, edits, env.signature(checkout), "Start a Fineprint archive\n")
 	if err != nil {
 		return done, err
 	}

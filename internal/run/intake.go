@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"fineprint.example/fineprint/internal/plan"
+	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/snapshot"
+	"fineprint.example/fineprint/internal/review/plan"
 )
 
 // clockSkew is far more than the forge's clock can lag behind ours.

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"fineprint.example/fineprint/internal/evidence"
-	"fineprint.example/fineprint/internal/ledger"
+	"fineprint.example/fineprint/internal/archive/evidence"
+	"fineprint.example/fineprint/internal/archive/ledger"
+	"fineprint.example/fineprint/internal/forge/timestamp"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report/web"
-	"fineprint.example/fineprint/internal/stamp"
+	"fineprint.example/fineprint/internal/view/site"
 )
 
 // FrontPage is the file to open in the folder of a proof or a report.
@@ -22,7 +22,7 @@ const FrontPage = "index.html"
 
 // proof is a folder in the making. It holds nothing of any other source.
 type proof struct {
-	web.Proof
+	site.Proof
 	contents []proofFile
 	body     string // the file of the unpacked response, if there is one
 	bodySize int
@@ -37,7 +37,7 @@ type proofFile struct {
 func (p *proof) add(path, about string, data []byte) {
 	p.contents = append(p.contents, proofFile{path, data})
 	if about != "" {
-		p.Files = append(p.Files, web.ProofFile{Path: path, About: about})
+		p.Files = append(p.Files, site.ProofFile{Path: path, About: about})
 	}
 }
 
@@ -73,7 +73,7 @@ func (a *Archive) Prove(ctx context.Context, id string, at time.Time, dir string
 		return err
 	}
 
-	p := &proof{Proof: web.Proof{ID: s.ID, Name: s.Name, URL: s.URL, At: at, Made: a.env.now(), Ledger: a.view.Ledger()}}
+	p := &proof{Proof: site.Proof{ID: s.ID, Name: s.Name, URL: s.URL, At: at, Made: a.env.now(), Ledger: a.view.Ledger()}}
 	p.Observed, p.Accepted = standing(events, at)
 	p.surround(atOneAddress(readsOf(reads, events), events, p.Observed, at))
 	if p.Observed == nil && p.Accepted == nil {
@@ -99,15 +99,15 @@ func (a *Archive) Prove(ctx context.Context, id string, at time.Time, dir string
 }
 
 // atOneAddress leaves out the later reads once the source has another url: they say nothing of the page in question.
-func atOneAddress(reads []web.Read, events []record.Event, seen *record.Sighting, at time.Time) []web.Read {
+func atOneAddress(reads []site.Read, events []record.Event, seen *record.Sighting, at time.Time) []site.Read {
 	moved := slices.IndexFunc(events, func(e record.Event) bool {
 		return seen != nil && e.Type == record.EventObserved && e.At.After(at) && e.Sighting.URL != seen.URL
 	})
-	return slices.DeleteFunc(reads, func(read web.Read) bool { return moved >= 0 && !read.At.Before(events[moved].At) })
+	return slices.DeleteFunc(reads, func(read site.Read) bool { return moved >= 0 && !read.At.Before(events[moved].At) })
 }
 
 // surround finds the good reads on each side of the time in question, and the failed ones between them.
-func (p *proof) surround(reads []web.Read) {
+func (p *proof) surround(reads []site.Read) {
 	for _, read := range reads {
 		switch {
 		case read.Version == "":
@@ -195,7 +195,7 @@ func (a *Archive) proveToken(p *proof, token, seal []byte, textFile string) erro
 	if err != nil {
 		return err
 	}
-	at, err := stamp.Verify(token, seal, roots)
+	at, err := timestamp.Verify(token, seal, roots)
 	if err != nil {
 		return fmt.Errorf("the time-stamp token does not hold: %w; see fineprint verify", err)
 	}
@@ -209,14 +209,14 @@ func (a *Archive) proveToken(p *proof, token, seal []byte, textFile string) erro
 	names := func(field, file, in string) string {
 		return fmt.Sprintf(`grep -c '%s"'"$(sha256sum < %s | cut -c1-64)"'"' %s`, field, file, in)
 	}
-	p.Stamp = &web.Stamp{At: at, Steps: []web.Step{
+	p.Stamp = &site.Stamp{At: at, Steps: []site.Step{
 		{Says: "The authority signed the seal.", Command: fmt.Sprintf("openssl ts -verify -data ledger/seal.json -in ledger/seal.tsr %s -attime %d", trust, at.Unix())},
 		{Says: "The seal names the index.", Command: names(`"index": `, "ledger/index.txt", "ledger/seal.json")},
 		{Says: "The index names the record.", Command: `grep -cx "$(sha256sum < ledger/record.json | cut -c1-64)" ledger/index.txt`},
 		{Says: "The record names the observed text.", Command: names(`"observed":{"version":`, textFile, "ledger/record.json")},
 	}}
 	step := func(says, command string) {
-		p.Stamp.Steps = append(p.Stamp.Steps, web.Step{Says: says, Command: command})
+		p.Stamp.Steps = append(p.Stamp.Steps, site.Step{Says: says, Command: command})
 	}
 	if p.ObservedText.IsSite() {
 		step("The pages are those that the observed text lists.", "(cd observed && sha256sum -c ../"+textFile+")")
@@ -234,7 +234,7 @@ func (a *Archive) proveToken(p *proof, token, seal []byte, textFile string) erro
 }
 
 func (p *proof) write(dir string) error {
-	page, err := web.ProofPage(p.Proof)
+	page, err := site.ProofPage(p.Proof)
 	if err != nil {
 		return err
 	}

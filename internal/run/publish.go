@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"fineprint.example/fineprint/internal/gitstore"
-	"fineprint.example/fineprint/internal/home"
-	"fineprint.example/fineprint/internal/plan"
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/archive/home"
+	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/snapshot"
+	"fineprint.example/fineprint/internal/review/plan"
 )
 
 // publisherLease is how long a step may take before its run counts as dead.
@@ -178,7 +178,7 @@ const (
 
 func (p *publication) writeRefs(ctx context.Context) {
 	refused, err := p.home.WriteEach(ctx, p.view, p.next.refs)
-	if errors.Is(err, gitstore.ErrStale) && !p.tried["stale"] { // somebody moved one of them: look again, once
+	if errors.Is(err, git.ErrStale) && !p.tried["stale"] { // somebody moved one of them: look again, once
 		p.tried["stale"], p.next.pulls.Open = true, nil
 		return
 	}

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
-	"fineprint.example/fineprint/internal/github"
-	"fineprint.example/fineprint/internal/plan"
+	"fineprint.example/fineprint/internal/archive/snapshot"
+	"fineprint.example/fineprint/internal/forge/github"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report"
-	"fineprint.example/fineprint/internal/snapshot"
+	"fineprint.example/fineprint/internal/review/plan"
+	"fineprint.example/fineprint/internal/view/report"
 )
 
 func pullKey(action string, s *record.State, n int) string { return fmt.Sprintln(action, s.ID, n) }

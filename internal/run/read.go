@@ -11,15 +11,15 @@ import (
 	"runtime"
 	"time"
 
-	"fineprint.example/fineprint/internal/browser"
-	"fineprint.example/fineprint/internal/evidence"
-	"fineprint.example/fineprint/internal/extract"
-	"fineprint.example/fineprint/internal/fetch"
-	"fineprint.example/fineprint/internal/guard"
+	"fineprint.example/fineprint/internal/archive/evidence"
+	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/snapshot"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/track"
+	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/web/browser"
+	"fineprint.example/fineprint/internal/web/fetch"
+	"fineprint.example/fineprint/internal/web/guard"
 )
 
 // reading is one source's read, from its choosing to its recording.

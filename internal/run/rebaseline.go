@@ -5,9 +5,9 @@ import (
 	"errors"
 	"reflect"
 
-	"fineprint.example/fineprint/internal/evidence"
-	"fineprint.example/fineprint/internal/extract"
+	"fineprint.example/fineprint/internal/archive/evidence"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/extract"
 )
 
 // rulesMoved reports whether the observed text was read by other rules, or by another extractor.

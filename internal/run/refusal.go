@@ -3,11 +3,11 @@ package run
 import (
 	"context"
 
-	"fineprint.example/fineprint/internal/gitstore"
-	"fineprint.example/fineprint/internal/home"
-	"fineprint.example/fineprint/internal/ledger"
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/archive/home"
+	"fineprint.example/fineprint/internal/archive/ledger"
+	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/snapshot"
 )
 
 // refusedError holds, by source, what origin said against its page, such as that it shows a secret.
@@ -61,7 +61,7 @@ func (a *Archive) findRefusedText(ctx context.Context) error {
 		if e.Type != record.EventObserved {
 			continue
 		}
-		commit, err := snapshot.Commit(a.home.Store, gitstore.Commit{}, snapshot.Place(ledger.ObservedDir, e.Source, e.Sighting),
+		commit, err := snapshot.Commit(a.home.Store, git.Commit{}, snapshot.Place(ledger.ObservedDir, e.Source, e.Sighting),
 			snapshot.Machine(e.At), "Find the text that was refused\n")
 		if err != nil {
 			return err

@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"fineprint.example/fineprint/internal/claim"
-	"fineprint.example/fineprint/internal/evidence"
+	"fineprint.example/fineprint/internal/archive/evidence"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/report/web"
+	"fineprint.example/fineprint/internal/review/claim"
+	"fineprint.example/fineprint/internal/view/site"
 )
 
 // Report writes the archive's static site into a folder.
@@ -25,9 +25,9 @@ func (a *Archive) Report(ctx context.Context, dir string) error {
 		return err
 	}
 
-	site := web.Archive{
+	archive := site.Archive{
 		Status: claim.Status(a.ledger.States, a.env.now()), Links: a.Links(), Ledger: a.view.Ledger(),
-		Events: map[string][]record.Event{}, Reads: map[string][]web.Read{},
+		Events: map[string][]record.Event{}, Reads: map[string][]site.Read{},
 		Text: func(object record.Object) (record.Text, error) { return a.text(ctx, object) },
 		Picture: func(commit record.Object) ([]byte, bool) {
 			if !pictured[commit] {
@@ -43,12 +43,12 @@ func (a *Archive) Report(ctx context.Context, dir string) error {
 		},
 	}
 	for _, e := range events {
-		site.Events[e.Source] = append(site.Events[e.Source], e)
+		archive.Events[e.Source] = append(archive.Events[e.Source], e)
 	}
 	for _, own := range groupBy(reads, func(r record.ReadEntry) string { return r.Source }) {
-		site.Reads[own[0].Source] = readsOf(own, site.Events[own[0].Source])
+		archive.Reads[own[0].Source] = readsOf(own, archive.Events[own[0].Source])
 	}
-	err = web.Site(site, func(path string, data []byte) error { return writeBelow(dir, path, data) })
+	err = site.Site(archive, func(path string, data []byte) error { return writeBelow(dir, path, data) })
 	return errors.Join(err, a.fault)
 }
 

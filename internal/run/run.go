@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"fineprint.example/fineprint/internal/extract"
-	"fineprint.example/fineprint/internal/plan"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/plan"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/track"
+	"fineprint.example/fineprint/internal/text/extract"
 )
 
 // DefaultBudget is how long a run may read.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"sync"
 
-	"fineprint.example/fineprint/internal/crawl"
-	"fineprint.example/fineprint/internal/evidence"
-	"fineprint.example/fineprint/internal/extract"
+	"fineprint.example/fineprint/internal/archive/evidence"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/web/crawl"
 )
 
 // readSite crawls a site. A page that was not read well this time keeps its last text.

@@ -6,12 +6,12 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"fineprint.example/fineprint/internal/claim"
-	"fineprint.example/fineprint/internal/gitstore"
-	"fineprint.example/fineprint/internal/ledger"
-	"fineprint.example/fineprint/internal/plan"
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/archive/ledger"
+	"fineprint.example/fineprint/internal/forge/timestamp"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/stamp"
+	"fineprint.example/fineprint/internal/review/claim"
+	"fineprint.example/fineprint/internal/review/plan"
 )
 
 // replays is how often a change is tried while other runs keep writing first.
@@ -35,7 +35,7 @@ func (a *Archive) transact(ctx context.Context, change func() error) error {
 			return nil
 		}
 		a.ledger = nil
-		if !errors.Is(err, gitstore.ErrStale) || attempt == replays {
+		if !errors.Is(err, git.ErrStale) || attempt == replays {
 			return err
 		}
 		if err := a.env.Sleep(ctx, rand.N(time.Duration(attempt)*100*time.Millisecond)); err != nil {
@@ -108,7 +108,7 @@ func (a *Archive) save(ctx context.Context) error {
 		return err
 	}
 	if err := a.home.WriteLedger(ctx, a.view, commit); err != nil {
-		if push, refused := errors.AsType[*gitstore.PushError](err); refused && !push.Stale {
+		if push, refused := errors.AsType[*git.PushError](err); refused && !push.Stale {
 			return errors.Join(err, a.findRefusedText(ctx))
 		}
 		return err
@@ -132,7 +132,7 @@ func (a *Archive) stamper(ctx context.Context) func(seal []byte) []byte {
 		}
 		ctx, cancel := context.WithTimeout(ctx, stampTimeout)
 		defer cancel()
-		token, err := stamp.Request(ctx, a.env.HTTP, url, seal)
+		token, err := timestamp.Request(ctx, a.env.HTTP, url, seal)
 		if a.stampDown = err != nil; a.stampDown {
 			a.env.Note("no time-stamp token now, a later run asks again: " + err.Error())
 			return nil

@@ -12,12 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"fineprint.example/fineprint/internal/extract"
-	"fineprint.example/fineprint/internal/fetch"
-	"fineprint.example/fineprint/internal/gitstore"
+	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/track"
+	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/web/fetch"
 )
 
 // Trial is a read that was not recorded.
@@ -36,7 +36,7 @@ func Try(ctx context.Context, env Env, dir, target string) (*Trial, error) {
 	workspace, err := OpenWorkspace(env, dir)
 	if err == nil {
 		config = workspace.Config
-	} else if !errors.Is(err, gitstore.ErrNoRepository) {
+	} else if !errors.Is(err, git.ErrNoRepository) {
 		return nil, err
 	}
 	if id, exists := config.Taken(strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(target), source.Dir+"/"), ".toml")); exists {

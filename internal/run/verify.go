@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 
-	"fineprint.example/fineprint/internal/evidence"
-	"fineprint.example/fineprint/internal/ledger"
-	"fineprint.example/fineprint/internal/plan"
+	"fineprint.example/fineprint/internal/archive/evidence"
+	"fineprint.example/fineprint/internal/archive/ledger"
+	"fineprint.example/fineprint/internal/archive/snapshot"
+	"fineprint.example/fineprint/internal/forge/timestamp"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/snapshot"
-	"fineprint.example/fineprint/internal/stamp"
+	"fineprint.example/fineprint/internal/review/plan"
 )
 
 // Verification is what Verify checked, and the damage that it found.
@@ -62,7 +62,7 @@ func (a *Archive) verifyTokens(v *Verification, history ledger.History) error {
 			v.Waiting++
 		case token != nil:
 			v.Tokens++
-			if _, err := stamp.Verify(token, entry.SealBytes, roots); err != nil {
+			if _, err := timestamp.Verify(token, entry.SealBytes, roots); err != nil {
 				v.damaged("ledger entry %d: its time-stamp token is forged, or its authority is not in timestamp_ca: %v", entry.Seal.Entry, err)
 			}
 		case entry.Seal.Stamp:
@@ -82,7 +82,7 @@ func (a *Archive) stampRoots() (*x509.CertPool, []byte, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("timestamp_ca: %w", err)
 	}
-	roots, err := stamp.Roots(pem)
+	roots, err := timestamp.Roots(pem)
 	return roots, pem, err
 }
 

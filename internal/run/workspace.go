@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"fineprint.example/fineprint/internal/gitstore"
+	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/importer"
 	"fineprint.example/fineprint/internal/source"
 )
@@ -20,7 +20,7 @@ type Workspace struct {
 
 // OpenWorkspace reads the configuration of the archive around dir.
 func OpenWorkspace(env Env, dir string) (*Workspace, error) {
-	checkout, err := gitstore.Discover(dir, env.Store)
+	checkout, err := git.Discover(dir, env.Store)
 	if err != nil {
 		return nil, explainNoArchive(err, dir)
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"fineprint.example/fineprint/internal/ledger"
+	"fineprint.example/fineprint/internal/archive/ledger"
 	"fineprint.example/fineprint/internal/record"
 )
 

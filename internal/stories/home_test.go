@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"fineprint.example/fineprint/internal/cli"
-	"fineprint.example/fineprint/internal/guard"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/rig"
+	"fineprint.example/fineprint/internal/web/guard"
 )
 
 func TestPublishingALocalArchive(t *testing.T) {

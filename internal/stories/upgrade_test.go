@@ -3,17 +3,17 @@ package stories
 import (
 	"testing"
 
-	"fineprint.example/fineprint/internal/extract"
-	"fineprint.example/fineprint/internal/gitstore"
-	"fineprint.example/fineprint/internal/ledger"
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/archive/ledger"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/extract"
 )
 
 // blameTheExtractor rewrites what the ledger knows of a source, as if an earlier extractor had left out by itself what
 // its rules did.
 func (w *world) blameTheExtractor(id string) {
 	w.sync()
-	checkout, err := gitstore.Discover(w.desk, gitstore.Options{})
+	checkout, err := git.Discover(w.desk, git.Options{})
 	must(w.t, err)
 	defer checkout.Store.Close()
 	l, err := ledger.Open(checkout.Store, record.Object(w.git("rev-parse", record.LedgerBranch)))

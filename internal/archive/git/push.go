@@ -1,0 +1,193 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+// Refusal is a ref that a push did not update, and why.
+type Refusal struct{ Name, Message string }
+
+// PushError means that the remote answered and did not make every update. Refusals lists each one that was not made.
+// Where the remote can push atomically, that is all of them, including those that were not at fault.
+type PushError struct {
+	// Stale is set when a ref did not hold its Old; the error is then ErrStale. Otherwise the remote refused, by a
+	// hook or a protection rule, and each Message ends with what it printed.
+	Stale    bool
+	Refusals []Refusal
+}
+
+func (e *PushError) Error() string {
+	text := "the remote refused the push"
+	if len(e.Refusals) > 0 {
+		text += fmt.Sprintf(" of %s", e.Refusals[0].Name)
+		if more := len(e.Refusals) - 1; more > 0 {
+			text += fmt.Sprintf(" and %d more", more)
+		}
+		text += ": " + e.Refusals[0].Message
+	}
+	return text
+}
+
+// Is makes a stale push ErrStale.
+func (e *PushError) Is(target error) bool { return e.Stale && target == ErrStale }
+
+func refuseAll(updates []RefUpdate, message string) *PushError {
+	e := &PushError{}
+	for _, u := range updates {
+		e.Refusals = append(e.Refusals, Refusal{u.Name, message})
+	}
+	return e
+}
+
+// pushPlan is what to send. It has no pack if it only deletes, and no updates if there is nothing to do.
+type pushPlan struct {
+	updates []RefUpdate
+	pack    *io.SectionReader
+}
+
+// Push flushes, then makes the updates on the remote in one push, each only if its ref holds its Old. They need not
+// be fast-forwards, and a New may be an object that only the remote has. An update whose New is its Old is checked
+// just before the push, and not sent.
+//
+// A *PushError says what was not done. After any other error the push may or may not have happened: List tells.
+func (r *Remote) Push(ctx context.Context, updates []RefUpdate) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.failed("pushing to", r.push(ctx, updates))
+}
+
+func (r *Remote) push(ctx context.Context, updates []RefUpdate) error {
+	s := r.store
+	if err := errors.Join(checkUpdates(updates), s.Flush()); err != nil || len(updates) == 0 {
+		return err
+	}
+	w, err := s.newPackWriter()
+	if err != nil {
+		return err
+	}
+	defer w.discard()
+	var refs map[string]ID
+	err = s.durably("push", func() error {
+		return r.peer.push(ctx, func(ad *advertisement) (pushPlan, error) {
+			refs = ad.Refs
+			if err := staleAgainst(refs, updates); err != nil {
+				return pushPlan{}, err
+			}
+			return r.planPush(ctx, ad, updates, w)
+		})
+	})
+	if refused, ok := errors.AsType[*PushError](err); ok && !refused.Stale {
+		refused.Stale = r.lostRace(ctx, refs, refused.Refusals)
+	}
+	if err != nil {
+		return err
+	}
+	return r.afterPush(refs, updates, w)
+}
+
+// lostRace reports whether a refused ref has moved since the push began. A server words that as it likes, so the refs
+// decide. Where it speaks of a lock, the winner may still be at work, and is given a few seconds to finish.
+func (r *Remote) lostRace(ctx context.Context, before map[string]ID, refusals []Refusal) bool {
+	locked := slices.ContainsFunc(refusals, func(f Refusal) bool { return strings.Contains(f.Message, "cannot lock ref") })
+	for wait := 100 * time.Millisecond; r.relist(ctx) == nil; wait *= 2 {
+		if slices.ContainsFunc(refusals, func(f Refusal) bool { return r.latest.Refs[f.Name] != before[f.Name] }) {
+			return true
+		}
+		if !locked || wait > 2*time.Second {
+			break
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+	return false
+}
+
+// staleAgainst refuses all the updates, the stale ones first, if any ref does not hold its Old.
+func staleAgainst(refs map[string]ID, updates []RefUpdate) error {
+	var stale, others []Refusal
+	for _, u := range updates {
+		if actual := refs[u.Name]; actual != u.Old {
+			stale = append(stale, Refusal{u.Name, strings.TrimPrefix(u.stale(actual).Error(), u.Name+" ")})
+		} else {
+			others = append(others, Refusal{u.Name, "not sent, since another ref has moved"})
+		}
+	}
+	if len(stale) == 0 {
+		return nil
+	}
+	return &PushError{Stale: true, Refusals: append(stale, others...)}
+}
+
+func (r *Remote) afterPush(refs map[string]ID, updates []RefUpdate, w *packWriter) error {
+	r.pushes = append(r.pushes, pushed{updates, w.offsets})
+	r.store.mu.Lock()
+	maps.DeleteFunc(r.store.unsent, func(h hash, _ bool) bool { return w.has(h) })
+	r.store.mu.Unlock()
+	sent := map[ID]bool{}
+	for _, u := range updates {
+		if refs[u.Name], sent[u.New] = u.New, true; u.New == "" {
+			delete(refs, u.Name)
+		}
+	}
+	if r.latest != nil {
+		r.latest.Refs = refs
+	}
+	return r.remember(refs, sent)
+}
+
+func (r *Remote) planPush(ctx context.Context, ad *advertisement, updates []RefUpdate, w *packWriter) (pushPlan, error) {
+	plan := pushPlan{updates: slices.DeleteFunc(slices.Clone(updates), func(u RefUpdate) bool { return u.Old == u.New })}
+	if !slices.ContainsFunc(plan.updates, func(u RefUpdate) bool { return u.New != "" }) {
+		return plan, nil
+	}
+	theirs, err := r.holdings(ad)
+	if err != nil {
+		return plan, err
+	}
+	p := &packer{from: r.store, pack: w, theirs: theirs.has}
+	// Parents go first: a commit's tree is compared with its parent's, which must be covered by then.
+	var addHistory func(h hash) error
+	addHistory = func(h hash) error {
+		if h.IsZero() || !p.needs(h) || !r.store.has(h) || theirs.reaches(h) {
+			return nil
+		}
+		o, err := r.store.read(h)
+		if err != nil {
+			return err
+		}
+		content, parents := o.links()
+		if o.kind == plumbing.TagObject {
+			parents = []hash{content}
+		} else if o.kind != plumbing.CommitObject {
+			parents = nil
+		}
+		var base hash
+		for _, parent := range parents {
+			if err := errors.Join(ctx.Err(), addHistory(parent)); err != nil {
+				return err
+			}
+			if base.IsZero() {
+				base = theirs.treeOf(parent)
+			}
+		}
+		return p.add(h, base)
+	}
+	for _, u := range plan.updates {
+		if err := addHistory(plumbing.NewHash(string(u.New))); err != nil {
+			return plan, err
+		}
+	}
+	plan.pack, err = p.finish()
+	return plan, err
+}

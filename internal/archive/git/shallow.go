@@ -1,0 +1,81 @@
+package git
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+// readShallow returns the commits that git is told to take as parentless.
+func (s *Store) readShallow() ([]hash, error) {
+	data, err := readOptional(s.path("shallow"))
+	var listed []hash
+	for line := range strings.FieldsSeq(string(data)) {
+		listed = append(listed, plumbing.NewHash(line))
+	}
+	return listed, err
+}
+
+// boundary returns those of the commits that are here while one of their parents is not.
+func (s *Store) boundary(commits []hash) ([]hash, error) {
+	var boundary []hash
+	for _, h := range commits {
+		if !s.durable(h) {
+			continue
+		}
+		parents, err := s.parents(h)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(parents, func(parent hash) bool { return !s.durable(parent) }) {
+			boundary = append(boundary, h)
+		}
+	}
+	return boundary, nil
+}
+
+func (s *Store) writeShallow(commits []hash) error {
+	if len(commits) == 0 {
+		return s.durably("shallow", func() error { return removeOptional(s.path("shallow")) })
+	}
+	plumbing.HashesSort(commits)
+	var data []byte
+	for _, h := range slices.Compact(commits) {
+		data = fmt.Appendln(data, h)
+	}
+	return s.replace("shallow", s.path("shallow"), data)
+}
+
+// installShallow installs a pack in which the commits in cut lack a parent. The shallow file grows before and shrinks
+// after, so at every moment it covers each gap.
+func (s *Store) installShallow(w *packWriter, cut []hash) error {
+	return s.locked(func(l *locker) error {
+		if err := l.lock(s.path("shallow")); err != nil {
+			return err
+		}
+		listed, err := s.readShallow()
+		if err != nil {
+			return err
+		}
+		if listed = append(listed, cut...); len(cut) > 0 {
+			if err := s.writeShallow(slices.Clone(listed)); err != nil {
+				return err
+			}
+		}
+		s.mu.Lock()
+		if err = s.broken; err == nil {
+			err = s.install(w)
+		}
+		s.mu.Unlock()
+		if err != nil {
+			return err
+		}
+		boundary, err := s.boundary(listed)
+		if err != nil || len(boundary) == len(listed) {
+			return err
+		}
+		return s.writeShallow(boundary)
+	})
+}

@@ -1,0 +1,100 @@
+package snapshot
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/view/report"
+)
+
+// The trailers of a commit that accepts.
+const (
+	verdictTrailer = "Verdict: "
+	askerTrailer   = "Asked-by: "
+)
+
+// Machine returns the signature of what a run writes.
+func Machine(when time.Time) git.Signature {
+	return git.Signature{Name: "Fineprint", Email: "fineprint@fineprint.invalid", When: when}
+}
+
+// IsMachine reports whether a signature is Machine's.
+func IsMachine(s git.Signature) bool { return s.Email == Machine(s.When).Email }
+
+// Propose returns the commit of a source's open candidate on base, dated when its text was seen.
+func Propose(store *git.Store, base git.Commit, s *record.State) (record.Object, error) {
+	c := s.Pending
+	message := fmt.Sprintf("Record the %s of %s seen on %s\n\nVersion: %s\n",
+		c.Kind, report.Inert(s.ID), c.Seen.Format(time.DateOnly), c.Version)
+	return commit(store, base, []*record.State{s}, Machine(c.Seen), message)
+}
+
+// Accept returns a person's commit on base that takes the open candidates of the given sources.
+func Accept(store *git.Store, base git.Commit, states []*record.State, by git.Signature, verdict record.Verdict) (record.Object, error) {
+	return commit(store, base, states, by, AcceptMessage(states, verdict, ""))
+}
+
+// AcceptMessage returns the message of a commit that accepts. Asker, if not empty, is the person for whom a bot
+// merges.
+func AcceptMessage(states []*record.State, verdict record.Verdict, asker string) string {
+	var message strings.Builder
+	if len(states) == 1 {
+		fmt.Fprintf(&message, "Accept the %s of %s\n\n", states[0].Pending.Kind, report.Inert(states[0].ID))
+	} else {
+		fmt.Fprintf(&message, "Accept %d versions\n\n", len(states))
+	}
+	const listed = 100 // a forge limits the size of a merge's message
+	for _, s := range states[:min(len(states), listed)] {
+		fmt.Fprintf(&message, "%s  %s\n", s.Pending.Version, report.Inert(s.ID))
+	}
+	if len(states) > listed {
+		fmt.Fprintf(&message, "and %d more\n", len(states)-listed)
+	}
+	message.WriteString("\n" + verdictTrailer + string(verdict) + "\n")
+	if asker != "" {
+		message.WriteString(askerTrailer + report.Inert(asker) + "\n")
+	}
+	return message.String()
+}
+
+// ReadMessage returns what AcceptMessage put in a commit's message.
+func ReadMessage(message string) (verdict record.Verdict, asker string) {
+	verdict = record.Substantive
+	for line := range strings.Lines(message) {
+		line = strings.TrimSpace(line)
+		if line == verdictTrailer+string(record.Cosmetic) {
+			verdict = record.Cosmetic
+		} else if name, ok := strings.CutPrefix(line, askerTrailer); ok {
+			asker = report.FromInert(name)
+		}
+	}
+	return verdict, asker
+}
+
+func commit(store *git.Store, base git.Commit, states []*record.State, by git.Signature, message string) (record.Object, error) {
+	var all []git.Edit
+	for _, s := range states {
+		own, err := edits(store, s)
+		if err != nil {
+			return "", err
+		}
+		all = append(all, own...)
+	}
+	return Commit(store, base, all, by, message)
+}
+
+// Commit makes edits on top of base. The zero base gives a commit with no parent.
+func Commit(store *git.Store, base git.Commit, edits []git.Edit, by git.Signature, message string) (record.Object, error) {
+	tree, err := store.EditTree(base.Tree, edits)
+	if err != nil {
+		return "", err
+	}
+	c := git.Commit{Tree: tree, Author: by, Committer: by, Message: message}
+	if base.ID != "" {
+		c.Parents = []record.Object{base.ID}
+	}
+	return store.PutCommit(c)
+}

@@ -1,0 +1,89 @@
+package site
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/view/report"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+var (
+	//go:embed assets/base.css
+	baseStyle string
+	//go:embed assets/site.css
+	siteStyle string
+	//go:embed assets/proof.css
+	proofStyle string
+	//go:embed assets/board.js
+	boardScript string
+)
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"day": day, "moment": moment, "second": second, "period": period, "count": report.Count,
+		"pageName": report.PageName, "eventText": report.EventText,
+		"bare": func(address string) string { return strings.TrimPrefix(address, "https://") },
+	}).ParseFS(templateFiles, "templates/*.html"))
+})
+
+func render(name string, data any) ([]byte, error) {
+	var page bytes.Buffer
+	err := templates().ExecuteTemplate(&page, name, data)
+	return page.Bytes(), err
+}
+
+// tone is the colour that a state is shown in, and a class of the style sheet. Words always say the same.
+type tone string
+
+const (
+	good    tone = "good"
+	warning tone = "warning"
+	bad     tone = "bad"
+	notice  tone = "notice"
+	neutral tone = "neutral"
+)
+
+type badge struct {
+	Tone  tone
+	Label string
+}
+
+type link struct{ Label, Href string }
+
+// pullLink names a pull request, if there is one. With no forge it has no address.
+func pullLink(links record.Links, number int) *link {
+	if number == 0 {
+		return nil
+	}
+	return &link{"Pull request #" + strconv.Itoa(number), report.PullAddress(links, number)}
+}
+
+func day(t time.Time) string    { return t.UTC().Format("2 Jan 2006") }
+func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04") }
+func second(t time.Time) string { return t.UTC().Format("2 January 2006, 15:04:05 UTC") }
+
+// period spells a duration in its two largest units, such as "3 days 4 hours".
+func period(d time.Duration) string {
+	units := []struct {
+		size time.Duration
+		name string
+	}{{24 * time.Hour, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}, {time.Second, "second"}}
+	d = d.Abs()
+	for len(units) > 1 && d < units[0].size {
+		units = units[1:]
+	}
+	text := report.Count(int(d/units[0].size), units[0].name)
+	if rest := d % units[0].size; len(units) > 1 && rest >= units[1].size {
+		text += " " + report.Count(int(rest/units[1].size), units[1].name)
+	}
+	return text
+}

@@ -1,0 +1,88 @@
+package site
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
+	"html/template"
+	"net/url"
+	"strconv"
+
+	"fineprint.example/fineprint/internal/record"
+)
+
+type proofPage struct {
+	Proof
+	Title      string
+	Style      template.CSS
+	StyleHash  string
+	Agree      bool // the reads on both sides gave one text
+	SameText   bool // the observed text was the accepted one
+	Failures   []streak
+	Rules      []rule
+	Comparison *comparison
+}
+
+// rule is one way in which text was left out or chosen, with the settings that it took.
+type rule struct {
+	Says   string
+	Values []string
+}
+
+// Href returns a file's path as a relative address, in which no character has another meaning.
+func (proofPage) Href(path string) string { return "./" + (&url.URL{Path: path}).EscapedPath() }
+
+// ProofPage renders the page that fronts a proof. It holds its own style and no script, and loads nothing but
+// p.Picture.
+func ProofPage(p Proof) ([]byte, error) {
+	style := baseStyle + proofStyle
+	hash := sha256.Sum256([]byte(style))
+	page := proofPage{
+		Proof: p, Title: cmp.Or(p.Name, p.ID),
+		Style: template.CSS(style), StyleHash: base64.StdEncoding.EncodeToString(hash[:]),
+		Agree:    p.Before != nil && p.After != nil && p.Before.Version == p.After.Version,
+		Failures: fold(p.Failed),
+	}
+	if p.Observed != nil {
+		page.URL = cmp.Or(p.Observed.URL, p.URL) // the source may have another by now
+		page.Rules = explainRules(p.Observed.Rules)
+	}
+	if p.Observed != nil && p.Accepted != nil {
+		if page.SameText = p.Observed.Version == p.Accepted.Version; !page.SameText {
+			page.Comparison = new(compare(p.AcceptedText, p.ObservedText, "Accepted text", "Observed text"))
+		}
+	}
+	return render("proof", page)
+}
+
+func explainRules(r record.Rules) []rule {
+	rules := []rule{{Says: "Only the wording was kept: no pictures, layout or program code. Parts that a visitor must unfold to see are included."}}
+	flag := func(applies bool, says string) {
+		if applies {
+			rules = append(rules, rule{Says: says})
+		}
+	}
+	list := func(says string, values ...string) {
+		if len(values) > 0 && values[0] != "" {
+			rules = append(rules, rule{says, values})
+		}
+	}
+	flag(r.Render, "The page was read in a browser, after its scripts had run.")
+	flag(!r.Render, "The page was read as the server sent it. Text that its scripts would have added is not included.")
+	flag(!r.KeepChrome, "On a web page, surroundings such as menus, the header, the footer and cookie banners may have been left out.")
+	flag(r.Links, "The addresses that links lead to were kept as well.")
+	list("Only the parts that these selectors name were kept:", r.Select...)
+	list("The parts that these selectors name were left out:", r.Exclude...)
+	list("Only the data that this filter picks was kept:", r.Query)
+	list("Everything before the line with these words was left out:", r.From)
+	list("The line with these words, and everything after it, was left out:", r.Until)
+	list("Lines that match these patterns were left out:", r.Ignore...)
+	if c := r.Crawl; c != nil {
+		list("At most "+strconv.Itoa(c.MaxPages)+" pages were read, all below this path:", cmp.Or(c.PathPrefix, "/"))
+		list("Only pages whose paths match these patterns were read:", c.IncludePaths...)
+		list("Pages whose paths match these patterns were not read:", c.ExcludePaths...)
+		flag(c.IgnoreQuery, "Addresses that differ only behind the question mark counted as one page.")
+		flag(true, "A page that could not be read kept the text of its last good read.")
+	}
+	return rules
+}

@@ -1,0 +1,147 @@
+// Package fetch gets replies from the web, politely and through the address guard.
+//
+// Make one Client for a run and call Get from as many goroutines as you like: the Client obeys robots.txt, lets
+// two requests at a time go to each host, and keeps the source's delay between them. What a reply means,
+// whatever its status, is for package extract to say.
+package fetch
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/web/guard"
+)
+
+// product is the name by which robots.txt addresses us, whatever user_agent says.
+const product = "Fineprint"
+
+// Options configure a Client. Each may be left out.
+type Options struct {
+	Guard   *guard.Guard
+	Version string         // for the User-Agent
+	RootCAs *x509.CertPool // nil for the system's
+	Now     func() time.Time
+}
+
+// Client holds what the requests of one run share. It is safe for concurrent use.
+type Client struct {
+	options Options
+
+	mu         sync.Mutex
+	transports map[access]*http.Transport
+	hosts      map[string]lanes
+	robots     map[robotsKey]*robotsFile
+}
+
+// access is all that decides whether a connection is made. Sources share connections only where it is equal, so
+// what one source opened never serves another that keeps the guard closed.
+type access struct {
+	http, port, private, insecure bool
+	timeout                       time.Duration
+}
+
+func accessOf(s source.Request) access {
+	return access{s.AllowHTTP, s.AllowPort, s.AllowPrivate, s.InsecureTLS, s.Timeout}
+}
+
+// New returns a Client. Close it when the run ends.
+func New(o Options) *Client {
+	if o.Guard == nil {
+		o.Guard = new(guard.Guard)
+	}
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	return &Client{
+		options:    o,
+		transports: map[access]*http.Transport{},
+		hosts:      map[string]lanes{},
+		robots:     map[robotsKey]*robotsFile{},
+	}
+}
+
+// Close drops the connections that are kept open.
+func (c *Client) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, transport := range c.transports {
+		transport.CloseIdleConnections()
+	}
+}
+
+// UserAgent returns the User-Agent header of a source's requests.
+func UserAgent(settings source.Request, version string) string {
+	switch {
+	case settings.UserAgent != "":
+		return settings.UserAgent
+	case version == "":
+		return product
+	}
+	return product + "/" + version
+}
+
+// shared returns the entry of one of the Client's maps, and makes it on first use.
+func shared[K comparable, V any](c *Client, entries map[K]V, key K, create func() V) V {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry, ok := entries[key]
+	if !ok {
+		entry = create()
+		entries[key] = entry
+	}
+	return entry
+}
+
+func (c *Client) transport(settings source.Request) *http.Transport {
+	return shared(c, c.transports, accessOf(settings), func() *http.Transport {
+		dialer := func(secure bool) func(context.Context, string, string) (net.Conn, error) {
+			return func(ctx context.Context, _, hostport string) (net.Conn, error) {
+				return c.connect(ctx, hostport, secure, settings)
+			}
+		}
+		return &http.Transport{
+			DialContext:            dialer(false),
+			DialTLSContext:         dialer(true),
+			ForceAttemptHTTP2:      true,
+			DisableCompression:     true,
+			MaxIdleConns:           512,
+			MaxIdleConnsPerHost:    lanesPerHost,
+			IdleConnTimeout:        30 * time.Second,
+			MaxResponseHeaderBytes: 512 << 10,
+			ReadBufferSize:         16 << 10, // a body is read past it, straight into its own buffer
+			// Without pings, every later request to a host would wait on its one dead connection.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 10 * time.Second},
+		}
+	})
+}
+
+// connect has a timeout of its own, because a transport lets a dial outlive the request that asked for it.
+func (c *Client) connect(ctx context.Context, hostport string, secure bool, settings source.Request) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, settings.Timeout)
+	defer cancel()
+	conn, err := c.options.Guard.Connect(ctx, hostport, settings)
+	if err != nil {
+		return nil, &connectError{err: err}
+	}
+	if !secure {
+		return conn, nil
+	}
+	host, _, _ := net.SplitHostPort(hostport) // the guard has split it before
+	encrypted := tls.Client(conn, &tls.Config{
+		ServerName:         host,
+		RootCAs:            c.options.RootCAs,
+		InsecureSkipVerify: settings.InsecureTLS,
+		NextProtos:         []string{"h2", "http/1.1"},
+	})
+	if err := encrypted.HandshakeContext(ctx); err != nil {
+		conn.Close()
+		return nil, &connectError{err: err, handshake: true}
+	}
+	return encrypted, nil
+}

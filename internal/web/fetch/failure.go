@@ -1,0 +1,128 @@
+package fetch
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"strings"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/web/guard"
+)
+
+// maxDisplay bounds an address in a message, since a server chooses it.
+const maxDisplay = 200
+
+// connectError is an error from before the request was sent.
+type connectError struct {
+	err       error
+	handshake bool
+}
+
+func (e *connectError) Error() string { return e.err.Error() }
+func (e *connectError) Unwrap() error { return e.err }
+
+func fail(reason record.Reason, format string, args ...any) *record.Failure {
+	return &record.Failure{Reason: reason, Detail: fmt.Sprintf(format, args...)}
+}
+
+func outOfBudget() *record.Failure {
+	return fail(record.ReasonBudget, "The run ended before the page was read.")
+}
+
+// explain words an error. The wording holds nothing that differs between two tries, such as a local port.
+func explain(err error, e *exchange) *record.Failure {
+	host := e.url.Hostname()
+	connect, connecting := errors.AsType[*connectError](err)
+	dns, resolving := errors.AsType[*net.DNSError](err)
+	switch {
+	case is[*guard.RefusedError](err):
+		return refusal(record.ReasonAddressRefused, "The address was refused", err)
+	case errors.Is(err, errTooLarge):
+		return fail(record.ReasonTooLarge, "The reply is larger than max_bytes, which is %s.", size(e.limit))
+	case errors.Is(err, errCutOff):
+		return fail(record.ReasonCutOff, "The reply broke off before its end.")
+	case errors.Is(err, errMalformed):
+		return fail(record.ReasonMalformed, "The reply is not compressed in the way that it declares.")
+	case errors.Is(err, errNotHTML):
+		return fail(record.ReasonUnsupportedType, "The reply is not an HTML page.")
+	case resolving && dns.IsNotFound:
+		return fail(record.ReasonDNS, "The name %s is not known.", host)
+	case errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded):
+		return fail(record.ReasonTimeout, "No complete reply came from %s within %s.", host, e.settings.Timeout)
+	case resolving:
+		failure := fail(record.ReasonDNS, "The name %s could not be looked up.", host)
+		failure.Hint = record.ReasonNetwork.Advice()
+		return failure
+	case connecting && connect.handshake && !is[*os.SyscallError](err) && !errors.Is(err, io.EOF):
+		return explainTLS(err, host)
+	case connecting:
+		return fail(record.ReasonNetwork, "There was no connection to %s%s.", host, systemCause(err))
+	}
+	return fail(record.ReasonNetwork, "No valid reply came from %s%s.", host, systemCause(err))
+}
+
+func explainTLS(err error, host string) *record.Failure {
+	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](err)
+	switch {
+	case is[x509.HostnameError](err):
+		return fail(record.ReasonTLS, "The certificate of %s is for another name.", host)
+	case isInvalid && invalid.Reason == x509.Expired:
+		return fail(record.ReasonTLS, "The certificate of %s has expired or is not yet valid.", host)
+	case is[x509.UnknownAuthorityError](err):
+		return fail(record.ReasonTLS, "The certificate of %s does not lead to an authority that this machine trusts.", host)
+	case is[*tls.CertificateVerificationError](err):
+		return fail(record.ReasonTLS, "The certificate of %s is not valid.", host)
+	}
+	failure := fail(record.ReasonTLS, "No encrypted connection could be agreed with %s.", host)
+	failure.Hint = "Check that the page opens with https in a browser, and tell the site's owner if it does not."
+	return failure
+}
+
+// refusal words an error of the guard, and names the one key that would open it.
+func refusal(reason record.Reason, lead string, err error) *record.Failure {
+	failure := fail(reason, "%s.", lead)
+	if refused, ok := errors.AsType[*guard.RefusedError](err); ok {
+		failure.Detail = lead + ": " + refused.Why + "."
+		failure.Hint = "No setting allows this: find another address for the text."
+		if refused.Key != "" {
+			failure.Hint = "If that is intended, set " + refused.Key + " = true."
+		}
+	}
+	return failure
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// systemCause returns the operating system's words, such as " (connection refused)", if it has any.
+func systemCause(err error) string {
+	if system, ok := errors.AsType[*os.SyscallError](err); ok {
+		return " (" + strings.TrimSuffix(system.Err.Error(), ".") + ")"
+	}
+	return ""
+}
+
+// display returns an address without the parts that may hold a secret.
+func display(u *url.URL) string {
+	shown := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}).String()
+	if len(shown) > maxDisplay {
+		return shown[:maxDisplay] + "…"
+	}
+	return shown
+}
+
+func size(bytes int64) string {
+	if bytes >= 1<<20 && bytes%(1<<20) == 0 {
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%d bytes", bytes)
+}
