@@ -15,6 +15,7 @@ type Rules struct {
 	KeepChrome bool     `json:"keep_chrome,omitempty"`
 	Links      bool     `json:"links,omitempty"`
 	Query      string   `json:"query,omitempty"`
+	Follow     string   `json:"follow,omitempty"`
 	Render     bool     `json:"render,omitempty"`
 	Crawl      *Crawl   `json:"crawl,omitempty"` // nil unless scope is "site"
 }
@@ -38,6 +39,8 @@ type Policy struct {
 	FreshFor      Seconds `json:"fresh_for"`
 	CheckValidFor Seconds `json:"check_valid_for"`
 	Manual        bool    `json:"manual,omitempty"`
+	// TellOnly is set by review = false: changes are told and kept, and nobody is asked to accept them.
+	TellOnly bool `json:"tell_only,omitempty"`
 }
 
 // Seconds is a duration as the archive writes it.
@@ -45,13 +48,3 @@ type Seconds int64
 
 // Duration converts s.
 func (s Seconds) Duration() time.Duration { return time.Duration(s) * time.Second }
-
-// DefaultClaim is the id of the one claim that a source has when its file states none.
-const DefaultClaim = "source"
-
-// Claim is a statement that we publish and that rests on a source.
-type Claim struct {
-	ID      string `json:"id"`
-	Says    string `json:"says,omitempty"`
-	Pattern string `json:"pattern,omitempty"` // its first group, or else the whole match, is their value
-}

@@ -133,15 +133,6 @@ type Closing struct {
 	Commit Object `json:"commit,omitempty"`
 }
 
-// Summary is the size of a change.
-type Summary struct {
-	Added   int `json:"added,omitempty"` // lines
-	Removed int `json:"removed,omitempty"`
-	// Pages holds the paths of the first few pages of a site that moved, of PageCount in all.
-	Pages     []string `json:"pages,omitempty"`
-	PageCount int      `json:"page_count,omitempty"`
-}
-
 // Verdict is what a person made of a change that they accepted.
 type Verdict string
 
@@ -167,16 +158,6 @@ type Acceptance struct {
 	Edited bool `json:"edited,omitempty"`
 }
 
-// Check is an editorial check: a person looked at the source.
-type Check struct {
-	At    time.Time `json:"at"`
-	By    string    `json:"by"`
-	URL   string    `json:"url"`
-	Scope string    `json:"scope"`
-	OK    bool      `json:"ok"`
-	Text  string    `json:"text,omitempty"` // what they pasted
-}
-
 // Evidence is one evidence ref.
 type Evidence struct {
 	N      int       `json:"n"`
@@ -187,29 +168,6 @@ type Evidence struct {
 	Sums string `json:"sums,omitempty"`
 	// Picture is set when it holds a screenshot.
 	Picture bool `json:"picture,omitempty"`
-}
-
-// ClaimState is a claim, what its pattern reads, and what people were last told of it.
-type ClaimState struct {
-	Claim
-	Accepted  *Reading `json:"accepted,omitempty"`
-	Pending   *Reading `json:"pending,omitempty"`
-	Confirmed bool     `json:"confirmed,omitempty"`
-	Lapsed    bool     `json:"lapsed,omitempty"`
-}
-
-// Reading is what a claim's pattern found in one version.
-type Reading struct {
-	Version Version `json:"version"`
-	Found   bool    `json:"found,omitempty"`
-	Value   string  `json:"value,omitempty"`
-	Agrees  bool    `json:"agrees,omitempty"`
-}
-
-// Warnings holds the ends that a digest has already warned of.
-type Warnings struct {
-	Deadline time.Time `json:"deadline,omitzero"`
-	Expiry   time.Time `json:"expiry,omitzero"`
 }
 
 // KeptEvidence returns the entry of an evidence commit, unless it was pruned.
