@@ -11,8 +11,10 @@ type Claim struct {
 	Says    string `json:"says,omitempty"`
 	Pattern string `json:"pattern,omitempty"` // its first group, or else the whole match, is their value
 	Quote   string `json:"quote,omitempty"`   // words copied from the page
-	// Ends is the first moment after the last day of what we publish, in UTC. It is zero for no end.
-	Ends time.Time `json:"ends,omitzero"`
+	// LastDay is the last day of what we publish, as in "2027-03-31". Ends is the midnight after it in the source's
+	// time zone. Both are zero for no end.
+	LastDay string    `json:"last_day,omitempty"`
+	Ends    time.Time `json:"ends,omitzero"`
 }
 
 // ClaimState is a claim, what its pattern reads, and what people were last told of it.

@@ -22,6 +22,8 @@ const (
 	ReasonRedirectRefused   Reason = "redirect_refused"
 	ReasonTooManyRedirects  Reason = "too_many_redirects"
 	ReasonRobotsUnreachable Reason = "robots_unreachable"
+	ReasonProxy             Reason = "proxy"
+	ReasonCredential        Reason = "no_credential"
 	ReasonInvalidSource     Reason = "invalid_source"
 	ReasonNoBrowser         Reason = "no_browser"
 	ReasonBrowserFailed     Reason = "browser_failed"
@@ -37,6 +39,9 @@ const (
 	ReasonMaintenancePage Reason = "maintenance_page"
 	ReasonRedirectPage    Reason = "redirect_page"
 	ReasonCutOff          Reason = "cut_off"
+	ReasonCollapsed       Reason = "collapsed"
+	ReasonLinkMissing     Reason = "link_missing"
+	ReasonLocked          Reason = "locked"
 	ReasonTooShort        Reason = "too_short"
 	ReasonTooLarge        Reason = "too_large"
 	ReasonTooComplex      Reason = "too_complex"
@@ -64,7 +69,7 @@ var reasons = map[Reason]struct {
 }{
 	ReasonDNS:               {Error, "Check the spelling of the host in url."},
 	ReasonNetwork:           {Error, "If it lasts, open the page in a browser."},
-	ReasonTLS:               {Error, "Tell the site's owner, or set insecure_tls if you trust the connection."},
+	ReasonTLS:               {Error, "Tell the site's owner. To trust an authority of your own, name its certificate in SSL_CERT_FILE."},
 	ReasonTimeout:           {Error, "If it lasts, raise timeout."},
 	ReasonAccessDenied:      {Error, "This is an access problem, not an outage: ask the site for access, or set manual and record checks."},
 	ReasonNotFound:          {Error, "Find where the page went and update url."},
@@ -74,6 +79,8 @@ var reasons = map[Reason]struct {
 	ReasonRedirectRefused:   {Error, "Update url if the page moved, or list the host in allow_hosts."},
 	ReasonTooManyRedirects:  {Error, "Open the page in a browser and put the address where it ends in url."},
 	ReasonRobotsUnreachable: {Error, "If it lasts, set ignore_robots, but only if the site's owner agrees."},
+	ReasonProxy:             {Error, "Check FINEPRINT_PROXY, and that the proxy lets this host through."},
+	ReasonCredential:        {Error, "Set the variable that this host's [[credential]] names."},
 	ReasonInvalidSource:     {Error, "Correct the source's file."},
 	ReasonNoBrowser:         {Error, "Install Chrome or Chromium, or set FINEPRINT_BROWSER_URL."},
 	ReasonBrowserFailed:     {Error, "If it lasts, raise timeout or check the browser."},
@@ -86,6 +93,9 @@ var reasons = map[Reason]struct {
 	ReasonMaintenancePage: {Unreadable, "If it lasts, open the page in a browser."},
 	ReasonRedirectPage:    {Unreadable, "Open the page in a browser and put the address where it ends in url."},
 	ReasonCutOff:          {Unreadable, "If it lasts, tell the site's owner."},
+	ReasonCollapsed:       {Unreadable, "Open the page in a browser. If the next read shows the same, it counts as a change."},
+	ReasonLinkMissing:     {Unreadable, "Open the page in a browser, and update follow."},
+	ReasonLocked:          {Unreadable, "Ask for a copy without a password, or set manual and record checks."},
 	ReasonTooShort:        {Unreadable, "Open the page in a browser; if it really is this short, lower min_chars."},
 	ReasonTooLarge:        {Unreadable, "Raise max_bytes, or watch a smaller page."},
 	ReasonTooComplex:      {Unreadable, "Watch a simpler form of the document, or set manual and record checks."},
@@ -96,7 +106,7 @@ var reasons = map[Reason]struct {
 	ReasonRangeMissing:    {Unreadable, "Open the page in a browser, and update from or until."},
 	ReasonQueryFailed:     {Unreadable, "Compare query with the reply, and update it."},
 	ReasonAllIgnored:      {Unreadable, "Narrow ignore, so that some text is left to watch."},
-	ReasonUnsupportedType: {Unreadable, "Watch an HTML, PDF, JSON, XML, CSV or plain text form of it, or set manual."},
+	ReasonUnsupportedType: {Unreadable, "Watch an HTML, PDF, Word, Excel, JSON, XML or plain text form of it, or set manual."},
 	ReasonRobotsForbids:   {Unreadable, "Set manual and record checks, or ignore_robots if the site's owner agrees."},
 	ReasonRejected:        {Unreadable, "To undo the rejection, reopen its pull request or run reject --undo."},
 

@@ -42,7 +42,7 @@ func Load(files []File) *Config {
 	for _, file := range files {
 		if isSettings(file.Path) {
 			settings = append(settings, file)
-		} else if IsFile(file.Path) || file.Err != nil {
+		} else if file.Err != nil || meantAsSource(file) {
 			entries = append(entries, &entry{file: file})
 		}
 	}
@@ -183,35 +183,16 @@ func (s *spec) read(doc *document, rulesSound bool) {
 			}
 		}
 	}
-	s.Claims = readClaims(doc)
-}
-
-func readClaims(doc *document) []record.Claim {
-	tables, _ := doc.tables(claimTable)
-	if len(tables) == 0 {
-		return []record.Claim{{ID: record.DefaultClaim}}
+	if s.site && s.Rules.Follow != "" && ok && rulesSound {
+		doc.report(place{}, "follow", faultf(`remove one of them: a site's documents are watched as its pages`, `follow does not go with scope = "site"`))
 	}
-	claims := make([]record.Claim, len(tables))
-	seen := map[string]bool{}
-	for n, values := range tables {
-		at, claim := place{claimTable, n}, &claims[n]
-		sets, others, ok := claimKeys().read(doc, at, values)
-		sets.apply(claim)
-		for _, name := range others {
-			doc.report(at, name, unknownKey(name, claimKeys().names(), homeSource))
+	s.Claims = readClaims(doc, s.Schedule.Location)
+	if s.Policy.TellOnly && ok && rulesSound {
+		if doc.top[claimTable] != nil {
+			doc.report(place{claimTable, 0}, "id", faultf("remove the claims, or set review = true", "with review = false nothing is accepted, so no claim can be confirmed"))
 		}
-		switch {
-		case !ok || others != nil:
-		case claim.ID == "":
-			doc.report(at, "id", faultf(`name it, as in id = "price"`, "the claim has no id"))
-		case seen[claim.ID]:
-			doc.report(at, "id", faultf("give each claim its own", "the id %s is used twice", shown(claim.ID)))
-		case claim.Pattern != "" && claim.Says == "":
-			doc.report(at, "pattern", faultf("add says, with the value that the pattern should read", "the claim has a pattern and no says"))
-		}
-		seen[claim.ID] = true
+		s.Claims = nil
 	}
-	return claims
 }
 
 // finish fills in the defaults that depend on other keys.

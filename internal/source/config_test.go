@@ -53,7 +53,7 @@ func TestBuiltInDefaults(t *testing.T) {
 	c := load("sources/a.toml", urlLine)
 	same(t, "settings", c.Settings, Settings{Retention: 90 * day, MaxSize: 512 << 20, Location: time.UTC, MaxPulls: 50})
 	same(t, "source", c.Source("a"), &Source{
-		ID: "a", File: "sources/a.toml", URL: "https://partner.example/legal/terms", Screenshots: true,
+		ID: "a", File: "sources/a.toml", URL: "https://partner.example/legal/terms", Screenshots: true, Notify: NotifyAll,
 		Schedule: Schedule{Every: day, Location: time.UTC},
 		Policy:   record.Policy{ReviewWithin: 14 * 86400, FreshFor: 3 * 86400, CheckValidFor: 30 * 86400},
 		Claims:   []record.Claim{{ID: record.DefaultClaim}},
@@ -89,6 +89,9 @@ reviewers = ["@editor", "acme/legal"]
 labels = "terms"
 email = "Legal <legal@team.example>"
 webhook = "FINEPRINT_WEBHOOK_LEGAL"
+webhook_format = "Teams"
+notify = "alerts"
+alert = ["train", "sub-processor"]
 screenshots = false
 review_within = "1w"
 fresh_for = "1h"
@@ -109,9 +112,19 @@ ignore_robots = true
 id = "days"
 says = "Monday"
 pattern = 'from (\w+)'
+
+[[claim]]
+id = "vat"
+quote = "All prices include VAT."
+ends = 2027-03-31
 `
+	const others = "follow = 'SLA'\nreview = false\n" // these go with neither a site nor claims
+	told := mustParse(t, urlLine+others)
+	same(t, "follow", told.Rules.Follow, "SLA")
+	same(t, "review", told.Policy.TellOnly, true)
+	same(t, "claims without review", told.Claims, nil)
 	for _, name := range sourceKeys().names() {
-		if indexLines(text).starts[placedKey{key: name}] == 0 {
+		if indexLines(others + text).starts[placedKey{key: name}] == 0 {
 			t.Errorf("the test lacks %s", name)
 		}
 	}
@@ -130,7 +143,11 @@ pattern = 'from (\w+)'
 		},
 		Schedule: Schedule{Every: 2 * day, At: 390 * time.Minute, Location: got.Schedule.Location},
 		Policy:   record.Policy{ReviewWithin: 7 * 86400, FreshFor: 3600, CheckValidFor: 120, Manual: true},
-		Claims:   []record.Claim{{ID: "days", Says: "Monday", Pattern: `from (\w+)`}},
+		Claims: []record.Claim{
+			{ID: "days", Says: "Monday", Pattern: `from (\w+)`},
+			{ID: "vat", Quote: "All prices include VAT.", LastDay: "2027-03-31", Ends: time.Date(2027, 3, 31, 15, 0, 0, 0, time.UTC)},
+		},
+		WebhookFormat: Teams, Notify: NotifyAlerts, Alert: []string{"train", "sub-processor"},
 		Request: Request{
 			UserAgent: "Acme/1", Language: "de", Timeout: 3 * time.Second, MaxBytes: 1000,
 			AllowHosts: []string{"www.partner.example", "::1"},

@@ -126,7 +126,7 @@ var slips = sync.OnceValue(func() []slip {
 		{regexp.MustCompile(`^\s*[\w-]+\s*:`), `write key = "value", with an equals sign`},
 		{regexp.MustCompile(`=\s*(True|TRUE|False|FALSE|(?i:yes|no|on|off))\s*(#|$)`), "write true or false, in lower case"},
 		{regexp.MustCompile(`^[^\[]*=\s*("[^"]*"|'[^']*')\s*,\s*["']`), `put a list in brackets, as in ["a", "b"]`},
-		{regexp.MustCompile(`^\s*\[(claim|rule)\]`), "write two pairs of brackets, as in [[claim]] and [[rule]]"},
+		{regexp.MustCompile(`^\s*\[(claim|rule|credential)\]`), "write two pairs of brackets, as in [[claim]] and [[rule]]"},
 		{regexp.MustCompile(`^[^=]*=\s*\d+([,. ']\d{3})+\s*$`), "write the number without separators"},
 		{regexp.MustCompile(`^[^=]*=\s*(\[\s*)?[^\s"'\[{]`), `put text in quotes, as in key = "value"`},
 	}

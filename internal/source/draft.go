@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"fineprint.example/fineprint/internal/record"
 )
 
 // Draft is a source file to be written. A zero field is left out, so that the archive's defaults apply.
@@ -12,6 +14,7 @@ type Draft struct {
 	URL, Name, Anchor       string
 	Select, Exclude, Ignore []string
 	From, Until, Query      string
+	Follow                  string
 	MinChars                int
 
 	Render, KeepChrome, Links, Manual bool
@@ -27,7 +30,11 @@ type Draft struct {
 
 	AllowHTTP, AllowPort, AllowPrivate, InsecureTLS, IgnoreRobots bool
 
-	// Notes become comments at the end of the file.
+	Alert    []string
+	TellOnly bool // review = false
+	Claims   []record.Claim
+
+	// Notes become comments below the keys.
 	Notes []string
 }
 
@@ -36,6 +43,7 @@ func (d Draft) TOML() []byte {
 	var w fileWriter
 	w.set(true, "url", quote(d.URL))
 	w.text("name", d.Name)
+	w.text("follow", d.Follow)
 	w.text("anchor", d.Anchor)
 	w.list("select", d.Select)
 	w.list("exclude", d.Exclude)
@@ -51,6 +59,8 @@ func (d Draft) TOML() []byte {
 	w.set(d.MaxPages != 0, "max_pages", d.MaxPages)
 	w.set(d.Every != 0, "every", quote(formatDuration(d.Every)))
 	w.flag("manual", d.Manual)
+	w.set(d.TellOnly, "review", false)
+	w.list("alert", d.Alert)
 	w.list("reviewers", d.Reviewers)
 	w.list("labels", d.Labels)
 	w.text("user_agent", d.UserAgent)
@@ -70,6 +80,9 @@ func (d Draft) TOML() []byte {
 			w.WriteString(strings.TrimSpace("# "+oneLine(line)) + "\n")
 		}
 	}
+	for _, claim := range d.Claims {
+		w.claim(claim)
+	}
 	return []byte(w.String())
 }
 
@@ -78,6 +91,19 @@ type fileWriter struct{ strings.Builder }
 func (w *fileWriter) set(wanted bool, key string, value any) {
 	if wanted {
 		fmt.Fprintf(w, "%s = %v\n", key, value)
+	}
+}
+
+func (w *fileWriter) claim(c record.Claim) {
+	w.WriteString("\n" + header(claimTable) + "\n")
+	w.set(true, "id", quote(c.ID))
+	w.text("says", c.Says)
+	w.text("quote", c.Quote)
+	w.text("pattern", c.Pattern)
+	if day, err := ParseDay(c.LastDay); err == nil {
+		w.set(true, "ends", day)
+	} else {
+		w.text("ends", c.LastDay) // Load names its fault
 	}
 }
 

@@ -40,8 +40,11 @@ func TestEveryFieldOfADraftLoadsAsAKeyOfItsOwn(t *testing.T) {
 			}
 		}
 	}
+	same(t, "keys, which are all fields but Notes and Claims", strings.Count(string(draft.TOML()), " = "), fields.NumField()-2)
+	page := draft // follow does not go with a site
+	page.Site, page.MaxPages, draft.Follow = false, 0, ""
 	mustParse(t, string(draft.TOML()))
-	same(t, "keys, which are all fields but Notes", strings.Count(string(draft.TOML()), " = "), fields.NumField()-1)
+	mustParse(t, string(page.TOML()))
 }
 
 func TestAnyTextInADraftStaysText(t *testing.T) {

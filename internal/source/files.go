@@ -8,12 +8,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -26,12 +28,7 @@ const (
 // MaxFileSize is the most that Load takes of one file, in bytes.
 const MaxFileSize = 1 << 20
 
-const (
-	extension = ".toml"
-	// notepadExtension is what Notepad makes of a ".toml" file. Load reports such a file, as it would
-	// otherwise be a page that nobody knows to be unwatched.
-	notepadExtension = ".toml.txt"
-)
+const extension = ".toml"
 
 // ErrNotRegular is the Err of a File that is a symbolic link, a device or the like. Links are never followed:
 // they could lead to a secret, and a Git tree does not hold what they point to.
@@ -46,8 +43,26 @@ type File struct {
 
 // IsFile reports whether Load wants the file at this path of a Git tree.
 func IsFile(file string) bool {
-	return isSettings(file) || strings.HasPrefix(file, Dir+"/") && !isLitter(path.Base(file)) &&
-		(hasEnding(file, extension) || hasEnding(file, notepadExtension))
+	name := path.Base(file)
+	return isSettings(file) || strings.HasPrefix(file, Dir+"/") && !isLitter(name) && (hasEnding(name, extension) || !isAside(name))
+}
+
+// isAside recognises what people and their editors keep beside the sources: notes, hidden files and backups.
+func isAside(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(strings.ToLower(name), "readme") ||
+		slices.ContainsFunc([]string{".md", ".bak", ".orig", "~", "#"}, func(ending string) bool { return hasEnding(name, ending) })
+}
+
+// namesPage finds a line that is an address, or that gives a url in TOML, YAML or JSON.
+var namesPage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)^\W*(url\W*[=:]|https?://)`) })
+
+// meantAsSource is also true of a file with the wrong ending, or none, that names a page. Load reports such a file,
+// as it would otherwise be a page that nobody knows to be unwatched.
+func meantAsSource(file File) bool {
+	if !IsFile(file.Path) {
+		return false
+	}
+	return strings.Contains(strings.ToLower(path.Base(file.Path)), extension) || path.Ext(file.Path) == "" || namesPage().Match(file.Data)
 }
 
 func isSettings(file string) bool {
@@ -72,7 +87,7 @@ func idOf(file string) (string, error) {
 	return id, CheckID(id)
 }
 
-var errEnding = &fault{message: "the file's name does not end in " + extension, hint: "rename it"}
+var errEnding = &fault{message: "the file's name does not end in " + extension, hint: "rename it, or move it out of the folder if it is no source"}
 
 // ReadDir reads the configuration of the work tree at root. A file that cannot be read is returned with its Err.
 // A folder that cannot be listed is an error, since its sources would pass for removed.
@@ -150,14 +165,16 @@ func readFile(name string) (data []byte, err error) {
 
 // inParallel calls do for 0 to n-1, on all processors.
 func inParallel(n int, do func(i int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := next.Add(1); i <= int64(n); i = next.Add(1) {
-				do(int(i - 1))
+	const batch = 64 // one file is less work than starting a goroutine and growing its stack
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for start := 0; start < n; start += batch {
+		workers.Go(func() error {
+			for i := start; i < min(start+batch, n); i++ {
+				do(i)
 			}
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = workers.Wait() // none fails
 }

@@ -112,3 +112,10 @@ func BenchmarkReadAndLoad(b *testing.B) {
 		})
 	}
 }
+
+func TestASourceWithTheWrongEndingIsNamed(t *testing.T) {
+	for _, name := range []string{"terms", "partner.example", "terms.tml", "terms.yaml", "terms.toml.txt"} {
+		refused(t, "does not end in .toml", "sources/"+name, urlLine)
+	}
+	same(t, "problems", load("sources/README.md", urlLine, "sources/a.toml~", urlLine, "sources/.gitkeep", "", "sources/logo.png", "\x89PNG").Problems, nil)
+}

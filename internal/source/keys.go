@@ -10,9 +10,10 @@ import (
 
 // The tables of the files.
 const (
-	claimTable    = "claim"
-	defaultsTable = "defaults"
-	ruleTable     = "rule"
+	claimTable      = "claim"
+	defaultsTable   = "defaults"
+	ruleTable       = "rule"
+	credentialTable = "credential"
 )
 
 // The groups of source keys, which are also the sections of the reference.
@@ -46,6 +47,8 @@ var sourceKeys = sync.OnceValue(func() keyTable[spec] {
 		group(groupText,
 			row("anchor", words, nil, func(s *spec) *string { return &s.Anchor },
 				"Words that the text must hold, whatever the case or spacing. Without them the read is unreadable. Checked before `ignore`."),
+			row("follow", words, nil, func(s *spec) *string { return &s.Rules.Follow },
+				"Watch the document behind the first link whose words or address hold this text, in place of the page."),
 			row("select", selectors, nil, func(s *spec) *[]string { return &s.Rules.Select },
 				"Read only the elements that match these CSS selectors."),
 			row("exclude", selectors, nil, func(s *spec) *[]string { return &s.Rules.Exclude },
@@ -61,7 +64,7 @@ var sourceKeys = sync.OnceValue(func() keyTable[spec] {
 			row("links", boolean, false, func(s *spec) *bool { return &s.Rules.Links },
 				"Also compare link targets."),
 			row("query", text("jq filter", parseQuery), nil, func(s *spec) *string { return &s.Rules.Query },
-				"What to keep of a JSON reply. The filter has no access to the environment or to files."),
+				"What to keep of a JSON or YAML reply. The filter has no access to the environment or to files."),
 			row("min_chars", number(1, 1<<30), nil, func(s *spec) *int { return &s.MinChars },
 				"Shorter text is unreadable. Unless set, 200 for a whole HTML page or a PDF, else 1."),
 			row("render", boolean, false, func(s *spec) *bool { return &s.Rules.Render },
@@ -92,14 +95,22 @@ var sourceKeys = sync.OnceValue(func() keyTable[spec] {
 				"Never fetch the page. Editorial checks stand in for reads."),
 		),
 		group(groupReview,
+			row("review", negated, true, func(s *spec) *bool { return &s.Policy.TellOnly },
+				"With `false`, each change is told once and kept, and there are no candidates and no claims."),
+			row("alert", listOf("texts", parseLine), nil, func(s *spec) *[]string { return &s.Alert },
+				"Words that matter most. A changed line of the text or margin in which a word starts with one of them, in any case, comes first."),
 			row("reviewers", listOf("logins", parseReviewer), nil, func(s *spec) *[]string { return &s.Reviewers },
 				"Who is asked to review its pull requests: users, or teams as `org/team`."),
 			row("labels", listOf("texts", parseLine), nil, func(s *spec) *[]string { return &s.Labels },
 				"Labels for its pull requests."),
 			row("email", listOf("addresses", parseEmail), nil, func(s *spec) *[]string { return &s.Email },
 				"Who gets this source's part of each digest by e-mail."),
-			row("webhook", listOf("variable names", parseWebhook), nil, func(s *spec) *[]string { return &s.Webhooks },
+			row("webhook", listOf("variable names", variableName(WebhookPrefix, "address")), nil, func(s *spec) *[]string { return &s.Webhooks },
 				"The environment variables that hold the webhook addresses for this source's part of each digest. Each name starts with `"+WebhookPrefix+"`."),
+			row("webhook_format", oneOf(Slack, Teams, Discord, PlainJSON), nil, func(s *spec) *WebhookFormat { return &s.WebhookFormat },
+				"The form in which its webhooks are sent. Unless set, it is told from the address."),
+			row("notify", oneOf(NotifyAll, NotifyNews, NotifyAlerts), string(NotifyAll), func(s *spec) *Notify { return &s.Notify },
+				"What goes to its mail and webhooks: every digest, those with news, or only changes with an `alert` word."),
 			row("screenshots", boolean, true, func(s *spec) *bool { return &s.Screenshots },
 				"Take a picture of each new version, where a browser is at hand."),
 			row("review_within", seconds(), "14d", func(s *spec) *record.Seconds { return &s.Policy.ReviewWithin },
@@ -123,7 +134,7 @@ var sourceKeys = sync.OnceValue(func() keyTable[spec] {
 		),
 		group(groupGuard,
 			row("allow_hosts", listOf("hosts", parseHost), nil, func(s *spec) *[]string { return &s.Request.AllowHosts },
-				"Other hosts to which the page may redirect."),
+				"Other hosts to which the page may redirect, and from which its frames and a followed link may be read."),
 			row("allow_http", boolean, false, func(s *spec) *bool { return &s.Request.AllowHTTP },
 				"Allow `http://` addresses."),
 			row("allow_port", boolean, false, func(s *spec) *bool { return &s.Request.AllowPort },
@@ -151,6 +162,10 @@ var claimKeys = sync.OnceValue(func() keyTable[record.Claim] {
 			"What we publish."),
 		row("pattern", text("expression", parsePattern), nil, func(c *record.Claim) *string { return &c.Pattern },
 			"Reads their value from the text: the first group, or else the whole match. Needs `says`, with which the value must agree."),
+		row("quote", text("text", parseLine), nil, func(c *record.Claim) *string { return &c.Quote },
+			"Words copied from the page. The claim holds while the accepted text has them."),
+		row("ends", date, nil, func(c *record.Claim) *string { return &c.LastDay },
+			"The last day of what we publish, in the source's `timezone`. After it the claim is not confirmed."),
 	}
 })
 

@@ -3,6 +3,7 @@ package source
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // kind is a type of value: how to read it, and how the schemas and the reference describe it.
@@ -53,20 +54,51 @@ func text[V any](label string, parse func(string) (V, error)) kind[V] {
 	}}
 }
 
-// choice is one of two words; it reads as true for the second.
-func choice(off, on string) kind[bool] {
-	k := text(quote(off)+" or "+quote(on), func(word string) (bool, error) {
-		switch strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(word))) {
-		case off:
-			return false, nil
-		case on:
-			return true, nil
+// oneOf is one of several words, in any letter case.
+func oneOf[V ~string](words ...V) kind[V] {
+	var choices, quoted []string
+	for _, word := range words {
+		choices, quoted = append(choices, string(word)), append(quoted, quote(string(word)))
+	}
+	label := strings.Join(quoted[:len(quoted)-1], ", ") + " or " + quoted[len(quoted)-1]
+	k := text(label, func(written string) (V, error) {
+		word := V(strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(written))))
+		if !slices.Contains(words, word) {
+			return "", faultf("write "+label, "%s is not a choice", shown(written))
 		}
-		return false, faultf("write "+quote(off)+" or "+quote(on), "%s is not a choice", shown(word))
+		return word, nil
 	})
-	k.choices = []string{off, on}
+	k.choices = choices
 	return k
 }
+
+// choice is one of two words; it reads as true for the second.
+func choice(off, on string) kind[bool] {
+	return converted(oneOf(off, on), func(word string) bool { return word == on })
+}
+
+// negated is true or false, and reads as the opposite.
+var negated = converted(boolean, func(on bool) bool { return !on })
+
+func converted[V, W any](k kind[V], convert func(V) W) kind[W] {
+	return kind[W]{k.shape, func(value any) (W, error) {
+		v, err := k.read(value)
+		return convert(v), err
+	}}
+}
+
+// date is a day, bare as TOML has it or in quotes. It reads as YYYY-MM-DD.
+var date = kind[string]{shape{label: "date", types: []string{"string"}}, func(value any) (string, error) {
+	switch value := value.(type) {
+	case time.Time:
+		if value.Year() > 0 { // a bare time of day has none
+			return value.Format(time.DateOnly), nil
+		}
+	case string:
+		return ParseDay(value)
+	}
+	return "", faultf(dateHint, "the value is not a day")
+}}
 
 // listOf is a list of strings, or a single one. Repeats and blank items are left out, and an empty list is nil.
 func listOf(label string, parse func(string) (string, error)) kind[[]string] {

@@ -75,6 +75,7 @@ func schemas() map[string]*schema {
 	settings.Title, settings.Definitions = "The settings of a Fineprint archive", shared
 	settings.Properties[defaultsTable] = defaults
 	settings.Properties[ruleTable] = &schema{Description: "Keys for the sources that match.", Type: "array", Items: rule}
+	settings.Properties[credentialTable] = &schema{Description: "Headers that go to one host each.", Type: "array", Items: objectOf(credentialKeys(), "host", "env")}
 	return map[string]*schema{sourceSchema: source, settingsSchema: settings}
 }
 
@@ -127,6 +128,7 @@ func TestSchemasComeFromTheKeys(t *testing.T) {
 func TestReferenceComesFromTheKeys(t *testing.T) {
 	tables := map[string]string{
 		claimTable: markdownOf(claimKeys(), ""), ruleTable: markdownOf(ruleKeys(), ""), "settings": markdownOf(settingsKeys(), ""),
+		credentialTable: markdownOf(credentialKeys(), ""),
 	}
 	for _, k := range sourceKeys() {
 		tables[k.group] = markdownOf(sourceKeys(), k.group)

@@ -16,6 +16,7 @@ type Settings struct {
 	MaxPulls       int            // new pull requests in one run
 	TimestampURL   string
 	TimestampCA    string // the path of a PEM file in the archive
+	Credentials    []Credential
 }
 
 // rule is [defaults] or one [[rule]].
@@ -56,6 +57,7 @@ func (c *Config) loadSettings(files []File) {
 		c.readTop(doc)
 		c.readRules(doc, defaultsTable)
 		c.readRules(doc, ruleTable)
+		c.readCredentials(doc)
 	}
 	c.Problems = doc.firstProblems()
 	if c.SettingsBroken {
@@ -67,7 +69,7 @@ func (c *Config) readTop(doc *document) {
 	sets, others, ok := settingsKeys().read(doc, place{}, doc.top)
 	sets.apply(&c.Settings)
 	c.SettingsBroken = !ok
-	known := append(settingsKeys().names(), defaultsTable, ruleTable)
+	known := append(settingsKeys().names(), defaultsTable, ruleTable, credentialTable)
 	for _, name := range others {
 		if slices.Contains(known, name) {
 			continue

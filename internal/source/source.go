@@ -29,7 +29,7 @@ type Source struct {
 
 	Schedule    Schedule
 	Policy      record.Policy
-	Claims      []record.Claim // never empty
+	Claims      []record.Claim // empty only with review = false
 	Request     Request
 	Screenshots bool
 
@@ -37,7 +37,33 @@ type Source struct {
 	// this source's part of each digest.
 	Email    []string
 	Webhooks []string
+	// WebhookFormat is empty where it is told from the address.
+	WebhookFormat WebhookFormat
+	Notify        Notify
+	// Alert holds the words whose coming or going matters most.
+	Alert []string
 }
+
+// Notify says which digests go to a source's mail and webhooks.
+type Notify string
+
+// The values of notify.
+const (
+	NotifyAll    Notify = "all"
+	NotifyNews   Notify = "news"
+	NotifyAlerts Notify = "alerts"
+)
+
+// WebhookFormat is the form of a webhook's body.
+type WebhookFormat string
+
+// The values of webhook_format.
+const (
+	Slack     WebhookFormat = "slack"
+	Teams     WebhookFormat = "teams"
+	Discord   WebhookFormat = "discord"
+	PlainJSON WebhookFormat = "json"
+)
 
 // Schedule divides time into slots. A source is due once in each.
 type Schedule struct {

@@ -98,7 +98,7 @@ var synonyms = [...][2]string{
 	{"selector", "select"}, {"css", "select"}, {"remove", "exclude"}, {"fetch", "url"}, {"address", "url"},
 	{"title", "name"}, {"interval", "every"}, {"frequency", "every"}, {"schedule", "every"}, {"tags", "labels"},
 	{"tz", "timezone"}, {"to", "until"}, {"jq", "query"}, {"use_browser", "render"}, {"javascript", "render"},
-	{"regex", "pattern"}, {"ssl_no_verify", "insecure_tls"},
+	{"regex", "pattern"}, {"expires", "ends"}, {"keywords", "alert"}, {"ssl_no_verify", "insecure_tls"},
 }
 
 // nearest returns the known key that name most likely stands for, or "".
@@ -139,7 +139,7 @@ func unknownKey(name string, known []string, sourceHome string) error {
 		home = homeClaim
 	case ruleKeys().find(name) != nil:
 		home = homeRule
-	case name == defaultsTable || name == ruleTable:
+	case name == defaultsTable || name == ruleTable || name == credentialTable:
 		home = SettingsFile + " at the archive's root"
 	case settingsKeys().find(name) != nil:
 		home = homeSettings

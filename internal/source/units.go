@@ -222,3 +222,28 @@ func parseZone(name string) (*time.Location, error) {
 	zones.Store(name, zone)
 	return zone, nil
 }
+
+const dateHint = "write year, month and day, as in 2027-03-31"
+
+// ParseDay reads a day as people type it, and returns it as YYYY-MM-DD. One that reads two ways, such as
+// 01/02/2027, is refused.
+func ParseDay(written string) (string, error) {
+	day := ""
+	for _, layout := range []string{
+		"2006-1-2", "2006/1/2", "2.1.2006", "2/1/2006", "1/2/2006", "2 January 2006", "2 Jan 2006", "January 2, 2006", "Jan 2, 2006",
+	} {
+		t, err := time.Parse(layout, strings.Join(strings.Fields(written), " "))
+		if err != nil {
+			continue
+		}
+		read := t.Format(time.DateOnly)
+		if day != "" && day != read {
+			return "", faultf(dateHint, "%s may be %s or %s", shown(written), day, read)
+		}
+		day = read
+	}
+	if day == "" {
+		return "", faultf(dateHint, "%s is not a day", shown(written))
+	}
+	return day, nil
+}

@@ -193,14 +193,16 @@ func parseEmail(address string) (string, error) {
 	return parsed.Address, nil
 }
 
-// parseWebhook never repeats the value, which may be the secret address itself.
-func parseWebhook(name string) (string, error) {
-	name = strings.TrimSpace(name)
-	if !strings.HasPrefix(name, WebhookPrefix) || !madeOf(name, "_0123456789", unicode.IsUpper) {
-		return "", faultf(`keep the address in a secret and write its name, as in "`+WebhookPrefix+`_LEGAL"`,
-			"the value is not the name of a variable in capitals that starts with %s", WebhookPrefix)
+// variableName reads the name of a variable that holds a secret. It never repeats the value, which may be the secret itself.
+func variableName(prefix, holds string) func(string) (string, error) {
+	return func(name string) (string, error) {
+		name = strings.TrimSpace(name)
+		if !strings.HasPrefix(name, prefix) || !madeOf(name, "_0123456789", unicode.IsUpper) {
+			return "", faultf("keep the "+holds+` in a secret and write its name, as in "`+prefix+`_LEGAL"`,
+				"the value is not the name of a variable in capitals that starts with %s", prefix)
+		}
+		return name, nil
 	}
-	return name, nil
 }
 
 // madeOf reports whether text has at least one rune, and only those in marks or of the class.
