@@ -21,7 +21,7 @@ import (
 
 // Revision counts the changes to what a reply reads as. Raise it whenever any reply would give other text, so that
 // archives can tell an upgrade from a change of the page.
-const Revision = 1
+const Revision = 2
 
 // Options say how a reply is read.
 type Options struct {
@@ -35,19 +35,47 @@ type Options struct {
 	SitePage bool
 	// Follow fills Result.Links.
 	Follow bool
+	// ListLinks fills Result.Hyperlinks.
+	ListLinks bool
 	// Explain fills Result.LeftOut.
 	Explain bool
+	// ReadFrame is asked, in the page's order, about each frame, object and embed in the text. What it returns
+	// stands in the frame's place, and its margin joins the page's. Where it returns nil, or is nil itself, the
+	// frame's address stands there. Its failure is the failure of the whole read.
+	ReadFrame func(address string) (*Result, *record.Failure)
+}
+
+// Link is a link to an http or https address.
+type Link struct {
+	// URL is absolute. Words are what the visitor clicks on.
+	URL, Words string
+	// InText tells a link in the text from one in the margin, or in a part that the source's rules leave out.
+	InText bool
+	// Document is set where the address names a PDF, Word or Excel file.
+	Document bool
+}
+
+// Frame is a frame, object or embed in the text.
+type Frame struct {
+	URL string
+	// Read tells whether its text stands in its place, or only its address.
+	Read bool
 }
 
 // Result is what a reply said. Beside a Failure it has no Text, and the other fields are filled as far as known.
 type Result struct {
 	// Text is normalized lines, each of which ends with "\n".
-	Text  string
-	Title string
-	HTML  bool
+	Text string
+	// Margin is all else that the reply says, as lines of the same form. Tokens that say nothing are masked.
+	Margin string
+	Title  string
+	HTML   bool
 	// Links holds each absolute http or https address that the page links to, menus included, once.
-	Links   []string
-	LeftOut []Omission
+	Links []string
+	// Hyperlinks holds the page's links in its order, menus included.
+	Hyperlinks []Link
+	Frames     []Frame
+	LeftOut    []Omission
 }
 
 // Omission is text that a reply held and Result.Text does not.
@@ -95,7 +123,7 @@ func (r *Reader) read(ctx context.Context, resp *record.Response, opts Options) 
 			failure = fail(record.ReasonMalformed, "The reply broke its parser: %s.", quote(fmt.Sprint(cause)))
 		}
 		if failure != nil {
-			doc.Text = ""
+			doc.Text, doc.Margin = "", ""
 			if ctx.Err() != nil {
 				failure = outOfBudget()
 			}

@@ -41,6 +41,16 @@ func (d *document) readHTML(ctx context.Context, resp *record.Response, rules *r
 		d.Links = p.linkTargets(p.baseURL(resp.URL))
 	}
 
+	if opts.ListLinks {
+		base := p.baseURL(resp.URL)
+		for i := range p.boxes {
+			href := attribute(p.boxes[i].node, "href")
+			if target := resolve(base, href); p.boxes[i].node.Data == "a" && target != nil && strings.HasPrefix(target.Scheme, "http") {
+				d.Hyperlinks = append(d.Hyperlinks, Link{URL: target.String(), Words: p.wordsOf(int32(i)), InText: true, Document: isDocumentLink(href)})
+			}
+		}
+	}
+
 	// Whether this is the page at all is judged on the whole of it, whatever the source's rules pick.
 	p.markChrome(0)
 	if failure := p.standIn(body, resp, opts); failure != nil {
@@ -80,18 +90,26 @@ func (d *document) write(roots []int32, address string, opts Options) {
 	if opts.Rules.Links {
 		r.base = p.baseURL(address)
 	}
-	if opts.Explain {
-		r.omit = func(i int32) { d.omit(p.boxes[i].why.String(), splitLines(p.furnitureText(i))...) }
+	var margin strings.Builder
+	r.omit = func(i int32) {
+		text := p.furnitureText(i)
+		if p.boxes[i].why != whyExcluded {
+			margin.WriteString(text)
+		}
+		if opts.Explain {
+			d.omit(p.boxes[i].why.String(), splitLines(text)...)
+		}
 	}
 	excluded := func(b *box) bool { return b.why == whyExcluded }
 	for _, root := range roots {
 		if !excluded(&p.boxes[root]) && !p.within(root, excluded) {
 			r.root(root)
-		} else if r.omit != nil {
+		} else if opts.Explain {
 			d.omit(whyExcluded.String(), splitLines(p.textOf(root))...)
 		}
 	}
 	d.Text, p.text = r.out.String(), r.out.buf
+	d.Margin = margin.String()
 	if opts.Explain && d.narrowed {
 		d.omit("outside select", splitLines(p.textOutside(roots))...)
 	}
