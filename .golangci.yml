@@ -26,7 +26,7 @@ linters:
       rules:
         vocabulary:
           list-mode: lax
-          files: ["**/internal/{record,source}/**", "!$test"]
+          files: ["**/internal/{record,source,secret,wait}/**", "!$test"]
           allow:
             - fineprint.example/fineprint/internal/record
           deny:
@@ -37,6 +37,8 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/secret
+            - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/text/
           deny:
             - {pkg: fineprint.example/fineprint, desc: text imports only the vocabulary}
@@ -46,6 +48,8 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/secret
+            - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/text/
             - fineprint.example/fineprint/internal/review/
           deny:
@@ -56,6 +60,8 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/secret
+            - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/text/
             - fineprint.example/fineprint/internal/review/
             - fineprint.example/fineprint/internal/view/
@@ -67,6 +73,8 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/secret
+            - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/text/
             - fineprint.example/fineprint/internal/web/
           deny:
@@ -77,6 +85,8 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/secret
+            - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/review/
             - fineprint.example/fineprint/internal/view/
             - fineprint.example/fineprint/internal/archive/
@@ -88,6 +98,8 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/secret
+            - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/review/
             - fineprint.example/fineprint/internal/view/
             - fineprint.example/fineprint/internal/forge/

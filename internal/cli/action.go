@@ -16,6 +16,7 @@ import (
 
 	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/run/session"
 )
 
 // maxShown is how many bytes of a task's output go into the job summary. GitHub drops a summary of more than 1 MiB,
@@ -150,7 +151,7 @@ func (app *App) doTask(ctx context.Context, task workflow.Task, args []string, s
 	}
 	// A runner is thrown away. Before an archive's first run its home is still the checkout, so what the command
 	// recorded there has to move to origin.
-	err = inner.withArchive(ctx, run.Access{Write: true, Publish: true}, func(archive *run.Archive) error {
+	err = inner.withArchive(ctx, session.Access{Write: true, Publish: true}, func(archive *run.Archive) error {
 		if repository := archive.Links().Repository; repository != "" {
 			links = fmt.Sprintf("[Pull requests](%[1]s/pulls) · [Issues, with the board](%[1]s/issues)\n", repository)
 		}

@@ -17,7 +17,8 @@ import (
 	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/rig"
-	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/run/session"
+	"fineprint.example/fineprint/internal/wait"
 )
 
 // actionStep is the program as a step of a workflow, with the given inputs.
@@ -39,7 +40,7 @@ func newActionStep(t *testing.T, dir string, inputs actionInputs) actionStep {
 		env[workflow.InputVariable(name)] = value
 	}
 	return actionStep{t: t, scratch: scratch, App: &App{
-		Env:    run.Env{Now: time.Now, Sleep: run.Sleep, Getenv: func(name string) string { return env[name] }},
+		Env:    session.Env{Clock: time.Now, Sleep: wait.Sleep, Getenv: func(name string) string { return env[name] }},
 		Stdout: io.Discard, Stderr: io.Discard, dir: dir,
 	}}
 }

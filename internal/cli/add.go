@@ -9,7 +9,9 @@ import (
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/run"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/run/session"
+	"fineprint.example/fineprint/internal/view/escape"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 func (app *App) add() *cobra.Command {
@@ -26,7 +28,7 @@ func (app *App) add() *cobra.Command {
 		Args: takes(1, 1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			if wish.URL = args[0]; propose {
-				return app.withArchive(ctx, run.Access{Write: true, Publish: true}, func(archive *run.Archive) error {
+				return app.withArchive(ctx, session.Access{Write: true, Publish: true}, func(archive *run.Archive) error {
 					added, err := archive.Propose(ctx, wish)
 					if err != nil {
 						return err
@@ -58,7 +60,7 @@ func (app *App) printAdded(added *run.Added, next string) error {
 	return output(app, added, func() string {
 		var text lines
 		watched := strings.Split(strings.TrimSuffix(added.Text, "\n"), "\n")
-		text.add("Watched: %s", report.Count(len(watched), "line"))
+		text.add("Watched: %s", words.Count(len(watched), "line"))
 		sample(&text, watched, 5)
 		addLeftOut(&text, added.LeftOut)
 		text.add("\n%s\n%s", added.TOML, next)
@@ -68,7 +70,7 @@ func (app *App) printAdded(added *run.Added, next string) error {
 
 func addLeftOut(text *lines, parts []run.LeftOut) {
 	for _, part := range parts {
-		text.add("Left out (%s): %s", part.Why, report.Count(len(part.Lines), "line"))
+		text.add("Left out (%s): %s", part.Why, words.Count(len(part.Lines), "line"))
 		sample(text, part.Lines, 3)
 	}
 }
@@ -113,7 +115,7 @@ func (app *App) try() *cobra.Command {
 			err = output(app, struct {
 				*run.Trial
 				Text string `json:"text"`
-			}{trial, joinPages(trial.Text)}, func() string { return report.Plain(joinPages(trial.Text)) })
+			}{trial, joinPages(trial.Text)}, func() string { return escape.Plain(joinPages(trial.Text)) })
 			if !app.json {
 				fmt.Fprint(app.Stderr, trialText(trial, explain))
 			}

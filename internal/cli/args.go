@@ -12,6 +12,8 @@ import (
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/run/lookup"
+	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
 )
 
@@ -37,13 +39,13 @@ func (app *App) path(given string) string {
 const shortestVersion, longestVersion = 8, 64
 
 // parsePick reads ID@VERSION. An id may hold an @ too.
-func parsePick(arg string) (run.Pick, error) {
+func parsePick(arg string) (session.Pick, error) {
 	at := strings.LastIndexByte(arg, '@')
 	version := strings.ToLower(arg[at+1:])
 	if at < 1 || len(version) < shortestVersion || len(version) > longestVersion || strings.Trim(version, "0123456789abcdef") != "" {
-		return run.Pick{}, usage("%q is not ID@VERSION, with %d or more hex digits; fineprint diff ID shows the version", arg, shortestVersion)
+		return session.Pick{}, usage("%q is not ID@VERSION, with %d or more hex digits; fineprint diff ID shows the version", arg, shortestVersion)
 	}
-	return run.Pick{ID: arg[:at], Version: record.Version(version)}, nil
+	return session.Pick{ID: arg[:at], Version: record.Version(version)}, nil
 }
 
 func checkGlobs(globs []string) error {
@@ -111,7 +113,7 @@ func (app *App) completeIDs(*cobra.Command, []string, string) (ids []string, _ c
 // completePicks offers the open candidates.
 func (app *App) completePicks(*cobra.Command, []string, string) (picks []string, _ cobra.ShellCompDirective) {
 	ctx := context.Background()
-	_ = app.withArchive(ctx, reading, func(archive *run.Archive) error { // a shell has no use for an error
+	_ = app.withLookup(ctx, func(archive *lookup.Lookup) error { // a shell has no use for an error
 		status, err := archive.Status(ctx, time.Time{})
 		for _, s := range status.Sources {
 			if s.Pending != nil {

@@ -19,7 +19,11 @@ import (
 
 	"fineprint.example/fineprint/internal/forge/notify"
 	"fineprint.example/fineprint/internal/run"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/run/lookup"
+	"fineprint.example/fineprint/internal/run/session"
+	"fineprint.example/fineprint/internal/secret"
+	"fineprint.example/fineprint/internal/view/escape"
+	"fineprint.example/fineprint/internal/wait"
 )
 
 // version is set by the linker in releases and in the action.
@@ -44,7 +48,7 @@ const (
 
 // App is one invocation of the program.
 type App struct {
-	Env            run.Env // its Note is set here
+	Env            session.Env // its Note is set here
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Secrets are values that no message may show.
@@ -60,7 +64,7 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 
-	env := run.Env{Version: buildVersion(), Now: time.Now, Sleep: run.Sleep, Getenv: os.Getenv}
+	env := session.Env{Version: buildVersion(), Clock: time.Now, Sleep: wait.Sleep, Getenv: os.Getenv}
 	if cache, err := os.UserCacheDir(); err == nil {
 		env.CacheDir = filepath.Join(cache, "fineprint")
 	}
@@ -98,13 +102,8 @@ var headroom = sync.OnceValue(func() []byte { return make([]byte, 32<<20) })
 
 // note tells the user something on the error stream.
 func (app *App) note(message string) {
-	for _, secret := range app.Secrets {
-		if secret != "" {
-			message = strings.ReplaceAll(message, secret, "***")
-		}
-	}
-	if message = strings.TrimSpace(message); message != "" {
-		fmt.Fprintln(app.Stderr, "fineprint: "+report.Line(message))
+	if message = strings.TrimSpace(secret.Redact(message, app.Secrets...)); message != "" {
+		fmt.Fprintln(app.Stderr, "fineprint: "+escape.Line(message))
 	}
 }
 
@@ -170,7 +169,7 @@ func (app *App) root() *cobra.Command {
 }
 
 // withArchive opens the archive for one piece of work.
-func (app *App) withArchive(ctx context.Context, access run.Access, work func(*run.Archive) error) error {
+func (app *App) withArchive(ctx context.Context, access session.Access, work func(*run.Archive) error) error {
 	archive, err := run.Open(ctx, app.Env, app.dir, access)
 	if err != nil {
 		return err
@@ -178,10 +177,15 @@ func (app *App) withArchive(ctx context.Context, access run.Access, work func(*r
 	return errors.Join(work(archive), archive.Close())
 }
 
+// withLookup opens the archive to look something up.
+func (app *App) withLookup(ctx context.Context, work func(*lookup.Lookup) error) error {
+	return app.withArchive(ctx, reading, func(archive *run.Archive) error { return work(&lookup.Lookup{Session: archive.Session}) })
+}
+
 // The two ordinary kinds of access.
 var (
-	reading = run.Access{}
-	writing = run.Access{Write: true}
+	reading = session.Access{}
+	writing = session.Access{Write: true}
 )
 
 // Help lists the commands in the order of their use.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"fineprint.example/fineprint/internal/run"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/run/lookup"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 func (app *App) verify() *cobra.Command {
@@ -22,10 +22,10 @@ func (app *App) verify() *cobra.Command {
 		Example: "  fineprint verify",
 		Args:    takes(0, 0),
 		RunE: does(func(ctx context.Context, _ []string) error {
-			return app.withArchive(ctx, reading, func(archive *run.Archive) error {
+			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
 				v, err := archive.Verify(ctx)
 				if len(v.Damage) > 0 {
-					err = errors.Join(err, fmt.Errorf("the archive is damaged in %s", report.Count(len(v.Damage), "place")))
+					err = errors.Join(err, fmt.Errorf("the archive is damaged in %s", words.Count(len(v.Damage), "place")))
 				}
 				return errors.Join(err, output(app, v, func() string {
 					var text lines
@@ -34,7 +34,7 @@ func (app *App) verify() *cobra.Command {
 					}
 					text.add("Checked: ledger entries %d, snapshots %d, evidence commits %d, time-stamp tokens %d.", v.Entries, v.Snapshots, v.Evidence, v.Tokens)
 					if v.Waiting > 0 {
-						text.add("Still waiting for %s.", report.Count(v.Waiting, "token"))
+						text.add("Still waiting for %s.", words.Count(v.Waiting, "token"))
 					}
 					if err == nil {
 						text.add("The archive is whole.")
@@ -52,7 +52,7 @@ type written struct {
 }
 
 func (app *App) printWritten(dir string) error {
-	page := filepath.Join(dir, run.FrontPage)
+	page := filepath.Join(dir, lookup.FrontPage)
 	return output(app, written{page}, line("Open %s", page))
 }
 
@@ -77,7 +77,7 @@ func (app *App) prove() *cobra.Command {
 			case at.After(now): // today, which has not ended
 				at.Time = now
 			}
-			return app.withArchive(ctx, reading, func(archive *run.Archive) error {
+			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
 				if err := archive.Prove(ctx, args[0], at.Time, app.path(out)); err != nil {
 					return err
 				}
@@ -103,7 +103,7 @@ func (app *App) report() *cobra.Command {
 			if out == "" {
 				return usage("report takes --out")
 			}
-			return app.withArchive(ctx, reading, func(archive *run.Archive) error {
+			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
 				if err := archive.Report(ctx, app.path(out)); err != nil {
 					return err
 				}

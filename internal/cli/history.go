@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/run"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/run/lookup"
+	"fineprint.example/fineprint/internal/run/session"
+	"fineprint.example/fineprint/internal/view/escape"
+	"fineprint.example/fineprint/internal/view/terminal"
 )
 
 func (app *App) status() *cobra.Command {
@@ -24,12 +26,12 @@ func (app *App) status() *cobra.Command {
   fineprint status --at 2027-03-01 --json`,
 		Args: takes(0, 0),
 		RunE: does(func(ctx context.Context, _ []string) error {
-			return app.withArchive(ctx, reading, func(archive *run.Archive) error {
+			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
 				status, err := archive.Status(ctx, at.Time)
 				if err != nil {
 					return err
 				}
-				return output(app, status, func() string { return report.StatusText(status, app.color()) })
+				return output(app, status, func() string { return terminal.Status(status, app.color()) })
 			})
 		}),
 	}
@@ -46,14 +48,14 @@ func (app *App) log() *cobra.Command {
 		Args:              takes(0, 1),
 		ValidArgsFunction: app.completeIDs,
 		RunE: does(func(ctx context.Context, args []string) error {
-			return app.withArchive(ctx, reading, func(archive *run.Archive) error {
+			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
 				events, err := archive.Log(ctx, cmp.Or(args...))
 				if err != nil {
 					return err
 				}
 				return output(app, struct {
 					Events []record.Event `json:"events"`
-				}{append([]record.Event{}, events...)}, func() string { return report.LogText(events, app.color()) })
+				}{append([]record.Event{}, events...)}, func() string { return terminal.Log(events, app.color()) })
 			})
 		}),
 	}
@@ -71,13 +73,13 @@ func (app *App) show() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: app.completeIDs,
 		RunE: does(func(ctx context.Context, args []string) error {
-			query := run.Query{Pick: run.Pick{ID: args[0]}, At: at.Time, Observed: observed}
+			query := lookup.Query{Pick: session.Pick{ID: args[0]}, At: at.Time, Observed: observed}
 			if pick, err := parsePick(args[0]); err == nil {
 				if query.Pick = pick; observed || !at.IsZero() {
 					return usage("a version names its text by itself; leave out --at and --observed")
 				}
 			}
-			return app.withArchive(ctx, reading, func(archive *run.Archive) error {
+			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
 				seen, text, err := archive.Show(ctx, query)
 				if err != nil {
 					return err
@@ -91,7 +93,7 @@ func (app *App) show() *cobra.Command {
 					Text    string         `json:"text"`
 				}{query.ID, seen.URL, seen.Version, seen.Seen, joined}, func() string {
 					if app.interpreted() {
-						return report.Plain(joined)
+						return escape.Plain(joined)
 					}
 					return joined
 				})

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/view/escape"
 )
 
 // output writes a command's result: the value under --json, and else the text, which must be inert already.
@@ -27,7 +27,7 @@ func output[T any](app *App, value T, text func() string) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := app.Stdout.Write(report.InertJSON(encoded.Bytes()))
+	_, err := app.Stdout.Write(escape.JSON(encoded.Bytes()))
 	return err
 }
 
@@ -36,11 +36,11 @@ type lines struct{ buffer bytes.Buffer }
 
 func (l *lines) add(format string, args ...any) { fmt.Fprintf(&l.buffer, format+"\n", args...) }
 
-func (l *lines) String() string { return report.Plain(l.buffer.String()) }
+func (l *lines) String() string { return escape.Plain(l.buffer.String()) }
 
 // line is lines of one.
 func line(format string, args ...any) func() string {
-	return func() string { return report.Line(fmt.Sprintf(format, args...)) + "\n" }
+	return func() string { return escape.Line(fmt.Sprintf(format, args...)) + "\n" }
 }
 
 func isTerminal[Stream any](stream Stream) bool {

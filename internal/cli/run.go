@@ -13,7 +13,8 @@ import (
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/plan"
 	"fineprint.example/fineprint/internal/run"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/view/markdown"
+	"fineprint.example/fineprint/internal/view/terminal"
 )
 
 func (app *App) run() *cobra.Command {
@@ -62,12 +63,12 @@ func (app *App) run() *cobra.Command {
 func (app *App) printRun(result *run.Result, links record.Links) error {
 	c := result.Counts
 	err := errors.Join(
-		output(app, result, func() string { return report.DigestText(result.Digest, result.Ledger, links) }),
+		output(app, result, func() string { return terminal.Digest(result.Digest, result.Ledger, links) }),
 		app.appendTo("GITHUB_OUTPUT", fmt.Sprintf("checked=%d\nunchanged=%d\nchanged=%d\nunreadable=%d\nerrors=%d\ndeferred=%d\n",
 			c.Checked(), c.Unchanged, c.Changed, c.Unreadable, c.Errors, c.Deferred)),
 	)
 	if app.Env.Getenv("GITHUB_STEP_SUMMARY") != "" {
-		err = errors.Join(err, app.appendTo("GITHUB_STEP_SUMMARY", report.DigestMarkdown(result.Digest, result.Ledger, links)+"\n"))
+		err = errors.Join(err, app.appendTo("GITHUB_STEP_SUMMARY", markdown.Digest(result.Digest, result.Ledger, links)+"\n"))
 	}
 	return err
 }

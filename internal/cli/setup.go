@@ -11,7 +11,7 @@ import (
 	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/run"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 func (app *App) init() *cobra.Command {
@@ -63,55 +63,6 @@ func initText(done run.Initialized) string {
 	return text.String()
 }
 
-func (app *App) importFiles() *cobra.Command {
-	return &cobra.Command{
-		Use:   "import FILE...",
-		Short: "Make sources from a list of URLs, a CSV, or another watcher's files",
-		Long: "Make sources from a list of URLs, a CSV, urlwatch or webchanges jobs, or Open Terms Archive declarations.\n" +
-			"Nothing is overwritten, and each rule that cannot be carried over is named.",
-		Example: `  fineprint import partners.csv
-  fineprint import ~/.config/urlwatch/urls.yaml
-  fineprint import declarations/*.json`,
-		Args: takes(1, -1),
-		RunE: does(func(_ context.Context, files []string) error {
-			workspace, err := run.OpenWorkspace(app.Env, app.dir)
-			if err != nil {
-				return err
-			}
-			for i := range files {
-				files[i] = app.path(files[i])
-			}
-			imported, err := workspace.Import(files)
-			if err != nil {
-				return err
-			}
-			return output(app, imported, func() string { return importText(imported) })
-		}),
-	}
-}
-
-func importText(imported []run.Imported) string {
-	var text lines
-	total := 0
-	for _, file := range imported {
-		total += len(file.Sources)
-		text.add("%s (%s): %s", file.File, file.Format, report.Count(len(file.Sources), "source"))
-		for _, src := range file.Sources {
-			text.add("  %s", source.Path(src.ID))
-			for _, dropped := range src.Dropped {
-				text.add("    not carried over: %s", dropped)
-			}
-		}
-		for _, skipped := range file.Skipped {
-			text.add("  skipped: %s", skipped)
-		}
-	}
-	if total > 0 {
-		text.add("\nNext: fineprint run, then fineprint accept --baselines")
-	}
-	return text.String()
-}
-
 func (app *App) validate() *cobra.Command {
 	return &cobra.Command{
 		Use:     "validate",
@@ -132,11 +83,11 @@ func (app *App) validate() *cobra.Command {
 				for _, problem := range config.Problems {
 					text.add("%s", problem.Error())
 				}
-				text.add("%s", report.Count(len(config.Sources), "valid source"))
+				text.add("%s", words.Count(len(config.Sources), "valid source"))
 				return text.String()
 			})
 			if len(config.Problems) > 0 {
-				err = errors.Join(err, fmt.Errorf("the configuration has %s", report.Count(len(config.Problems), "problem")))
+				err = errors.Join(err, fmt.Errorf("the configuration has %s", words.Count(len(config.Problems), "problem")))
 			}
 			return err
 		}),

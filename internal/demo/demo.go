@@ -14,7 +14,9 @@ import (
 	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/run"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/run/lookup"
+	"fineprint.example/fineprint/internal/run/session"
+	"fineprint.example/fineprint/internal/view/terminal"
 )
 
 const day = 24 * time.Hour
@@ -57,7 +59,7 @@ screenshots = false
 // story is the demo as it plays. After its first error every step does nothing.
 type story struct {
 	ctx   context.Context
-	env   run.Env
+	env   session.Env
 	dir   string
 	out   io.Writer
 	color bool
@@ -66,11 +68,11 @@ type story struct {
 }
 
 // Play tells the story on out, and returns the page of the report that it wrote into the archive at dir.
-func Play(ctx context.Context, env run.Env, dir string, out io.Writer, color bool) (string, error) {
+func Play(ctx context.Context, env session.Env, dir string, out io.Writer, color bool) (string, error) {
 	shop, closeShop := openShop(offer{Days: "Monday to Friday", Pizza: "9,90 €", Notice: "30 days", Build: 4000})
 	defer closeShop()
 	s := &story{ctx: ctx, env: env, dir: dir, out: out, color: color, now: env.Now().Add(-9*day - time.Hour)}
-	s.env.Now, s.env.Guard = func() time.Time { return s.now }, shop.guard()
+	s.env.Clock, s.env.Guard = func() time.Time { return s.now }, shop.guard()
 	s.env.Getenv = func(name string) string { // no token and no mail server of the user's
 		return map[string]string{"PATH": env.Getenv("PATH"), "GITHUB_ACTOR": "editor"}[name]
 	}
@@ -105,8 +107,8 @@ func Play(ctx context.Context, env run.Env, dir string, out io.Writer, color boo
 	s.run(true)
 
 	site := filepath.Join(dir, "report")
-	s.with(func(a *run.Archive) error { return a.Report(ctx, site) })
-	return filepath.Join(site, run.FrontPage), s.err
+	s.with(func(a *run.Archive) error { return (&lookup.Lookup{Session: a.Session}).Report(ctx, site) })
+	return filepath.Join(site, lookup.FrontPage), s.err
 }
 
 func (s *story) say(line string) { s.print("\n== " + line + "\n\n") }
@@ -121,7 +123,7 @@ func (s *story) with(work func(*run.Archive) error) {
 	if s.err != nil {
 		return
 	}
-	archive, err := run.Open(s.ctx, s.env, s.dir, run.Access{Write: true})
+	archive, err := run.Open(s.ctx, s.env, s.dir, session.Access{Write: true})
 	if err == nil {
 		err = errors.Join(work(archive), archive.Close())
 	}
@@ -141,7 +143,7 @@ func (s *story) run(shown bool) {
 	s.with(func(a *run.Archive) error {
 		result, err := a.Run(s.ctx, run.Options{Force: true, Budget: time.Minute})
 		if err == nil && shown {
-			s.print(report.DigestText(result.Digest, "", record.Links{}))
+			s.print(terminal.Digest(result.Digest, "", record.Links{}))
 		}
 		return err
 	})
@@ -151,7 +153,7 @@ func (s *story) diff(id string) {
 	s.with(func(a *run.Archive) error {
 		reviews, err := a.Reviews(s.ctx, id)
 		for _, review := range reviews {
-			s.print("\n" + report.Diff(review, s.color))
+			s.print("\n" + terminal.Diff(review, s.color))
 		}
 		return err
 	})
@@ -163,8 +165,8 @@ func (s *story) accept() {
 	s.with(func(a *run.Archive) error {
 		reviews, err := a.Reviews(s.ctx)
 		for _, review := range reviews {
-			pick := run.Pick{ID: review.State.ID, Version: review.State.Pending.Version}
-			if _, err := a.Accept(s.ctx, []run.Pick{pick}, record.Substantive, false); err != nil {
+			pick := session.Pick{ID: review.State.ID, Version: review.State.Pending.Version}
+			if _, err := a.Accept(s.ctx, []session.Pick{pick}, record.Substantive, false); err != nil {
 				return err
 			}
 			s.print(fmt.Sprintf("Accepted %s@%s\n", pick.ID, pick.Version.Short()))

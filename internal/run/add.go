@@ -10,9 +10,12 @@ import (
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/run/read"
+	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/text/extract"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/view/escape"
+	"fineprint.example/fineprint/internal/view/markdown"
 	"fineprint.example/fineprint/internal/web/fetch"
 )
 
@@ -52,14 +55,14 @@ func leftOut(result extract.Result) []LeftOut {
 const betweenReads = 1100 * time.Millisecond
 
 // Draft reads a page twice, and returns a source for it under the given configuration. It writes nothing.
-func Draft(ctx context.Context, env Env, config *source.Config, wish Wish) (*Added, error) {
+func Draft(ctx context.Context, env session.Env, config *source.Config, wish Wish) (*Added, error) {
 	draft := source.Draft{URL: withScheme(wish.URL), Site: wish.Site}
 	src, err := parseDraft(config, wish.ID, draft)
 	if err != nil {
 		return nil, err
 	}
-	w := newReader(env)
-	defer w.close()
+	w := read.NewReader(env)
+	defer w.Close()
 
 	var reads [2]*record.Response
 	for i := range reads {
@@ -69,7 +72,7 @@ func Draft(ctx context.Context, env Env, config *source.Config, wish Wish) (*Add
 			}
 		}
 		var failure *record.Failure
-		if reads[i], failure = w.readForDraft(ctx, src, &draft); failure != nil {
+		if reads[i], failure = readForDraft(ctx, w, src, &draft); failure != nil {
 			return nil, unwatchable(failure)
 		}
 	}
@@ -85,7 +88,7 @@ func Draft(ctx context.Context, env Env, config *source.Config, wish Wish) (*Add
 		return nil, fmt.Errorf("the source %s exists already; choose another name with --id", existing)
 	}
 
-	suggestion, failure := w.extractor.Suggest(ctx, reads[0], reads[1], options(src))
+	suggestion, failure := w.Extractor.Suggest(ctx, reads[0], reads[1], read.Options(src))
 	if failure != nil {
 		return nil, unwatchable(failure)
 	}
@@ -98,17 +101,17 @@ func Draft(ctx context.Context, env Env, config *source.Config, wish Wish) (*Add
 }
 
 // readForDraft returns the document that holds a page's text. Where that takes its scripts, it says so in the draft.
-func (w *reader) readForDraft(ctx context.Context, src *source.Source, draft *source.Draft) (*record.Response, *record.Failure) {
-	resp, failure := w.client.Get(ctx, fetch.Request{URL: src.URL, Settings: src.Request, WithinDomain: true})
+func readForDraft(ctx context.Context, w *read.Reader, src *source.Source, draft *source.Draft) (*record.Response, *record.Failure) {
+	resp, failure := w.Client.Get(ctx, fetch.Request{URL: src.URL, Settings: src.Request, WithinDomain: true})
 	if failure != nil {
 		return nil, failure
 	}
-	o := options(src)
+	o := read.Options(src)
 	o.Rules.Render = o.Rules.Render || draft.Render
-	_, document, failure := w.read(ctx, resp, o, src.Request)
+	_, document, failure := w.Read(ctx, resp, o, src.Request)
 	if failure != nil && failure.Reason == record.ReasonScriptShell && !o.Rules.Render {
 		draft.Render, o.Rules.Render = true, true
-		_, document, failure = w.read(ctx, resp, o, src.Request)
+		_, document, failure = w.Read(ctx, resp, o, src.Request)
 	}
 	if failure != nil && failure.Reason == record.ReasonNoBrowser {
 		failure.Detail = "The page shows its text only after its scripts ran, which takes render = true and a browser."
@@ -153,14 +156,14 @@ func problemsError(problems []source.Problem) error {
 
 // Propose reads a page and opens a pull request with its source file.
 func (a *Archive) Propose(ctx context.Context, wish Wish) (*Added, error) {
-	if a.forge == nil {
+	if a.Forge == nil {
 		return nil, errors.New("a pull request needs a forge: set GITHUB_TOKEN, in a checkout whose origin is the archive")
 	}
-	added, err := Draft(ctx, a.env, a.config, wish)
+	added, err := Draft(ctx, a.Env, a.Config, wish)
 	if err != nil {
 		return nil, err
 	}
-	commit, err := a.fileCommit(added.File, []byte(added.TOML), "Watch "+report.Inert(added.ID))
+	commit, err := a.fileCommit(added.File, []byte(added.TOML), "Watch "+escape.Inert(added.ID))
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +173,7 @@ func (a *Archive) Propose(ctx context.Context, wish Wish) (*Added, error) {
 			omitted = append(omitted, part.Why+": "+line)
 		}
 	}
-	title, body := report.SourcePull(added.ID, added.URL, a.who(), added.Text, omitted)
+	title, body := markdown.SourcePull(added.ID, added.URL, a.Who(), added.Text, omitted)
 	_, number, err := a.propose(ctx, "source", commit, title, body)
 	added.Pull = &number
 	return added, err
@@ -182,13 +185,13 @@ func (a *Archive) Commit(ctx context.Context, path string, data []byte, subject 
 	if err != nil {
 		return err
 	}
-	return a.home.Advance(ctx, a.view, commit)
+	return a.Home.Advance(ctx, a.View, commit)
 }
 
 func (a *Archive) fileCommit(path string, data []byte, subject string) (record.Object, error) {
-	blob, err := a.home.Store.PutBlob(data)
+	blob, err := a.Home.Store.PutBlob(data)
 	if err != nil {
 		return "", err
 	}
-	return snapshot.Commit(a.home.Store, a.view.Main, []git.Edit{{Path: path, ID: blob}}, a.env.signature(a.home.Checkout), subject+"\n")
+	return snapshot.Commit(a.Home.Store, a.View.Main, []git.Edit{{Path: path, ID: blob}}, a.Env.Signature(a.Home.Checkout), subject+"\n")
 }

@@ -8,6 +8,7 @@ import (
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
 )
 
@@ -40,7 +41,7 @@ type Initialized struct {
 }
 
 // Init makes dir an archive, with the given files besides the usual ones. It overwrites nothing.
-func Init(env Env, dir string, more []workflow.File) (_ Initialized, err error) {
+func Init(env session.Env, dir string, more []workflow.File) (_ Initialized, err error) {
 	checkout, err := git.Init(dir, env.Store)
 	if err != nil {
 		return Initialized{}, err
@@ -74,7 +75,7 @@ func Init(env Env, dir string, more []workflow.File) (_ Initialized, err error) 
 	if err := errors.Join(errBranch, errRefs); err != nil || refs[record.BranchPrefix+branch] != "" {
 		return done, err
 	}
-	commit, err := snapshot.Commit(checkout.Store, git.Commit{}, edits, env.signature(checkout), "Start a Fineprint archive\n")
+	commit, err := snapshot.Commit(checkout.Store, git.Commit{}, edits, env.Signature(checkout), "Start a Fineprint archive\n")
 	if err != nil {
 		return done, err
 	}

@@ -1,20 +1,35 @@
+// Package run wires the layers into what the commands do. It orders the reads and writes, and decides nothing:
+// the rules are in the packages under review.
+//
+// Open an Archive, call one of its methods, and Close it.
 package run
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/plan"
 	"fineprint.example/fineprint/internal/review/track"
+	"fineprint.example/fineprint/internal/run/publish"
+	"fineprint.example/fineprint/internal/run/read"
+	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/text/extract"
 )
+
+// refuse turns the reads whose page origin refused into failures, and reports whether there were any.
+func refuse(readings []*read.Reading, refused session.RefusedError) bool {
+	found := false
+	for _, r := range readings {
+		if said, is := refused[r.State.ID]; is && r.Failure == nil {
+			r.Failure, found = &record.Failure{Reason: record.ReasonPushRefused, Detail: "Origin did not take the page: " + said + "."}, true
+		}
+	}
+	return found
+}
 
 // DefaultBudget is how long a run may read.
 const DefaultBudget = 10 * time.Minute
@@ -24,6 +39,18 @@ const leaseMargin = 10 * time.Minute
 
 // ErrInterrupted says that a run was stopped, and saved what it had read.
 var ErrInterrupted = errors.New("interrupted; what was read is saved, and the next run does the rest")
+
+// Archive is an open archive, and what people can have done to it.
+type Archive struct{ *session.Session }
+
+// Open opens the archive around dir.
+func Open(ctx context.Context, env session.Env, dir string, access session.Access) (*Archive, error) {
+	open, err := session.Open(ctx, env, dir, access)
+	if err != nil {
+		return nil, err
+	}
+	return &Archive{open}, nil
+}
 
 // Options choose what a run reads.
 type Options struct {
@@ -61,16 +88,16 @@ func (a *Archive) Run(ctx context.Context, o Options) (*Result, error) {
 	if err := a.checkGlobs(o.Globs); err != nil {
 		return nil, err
 	}
-	if a.access.Publish && a.forge == nil {
-		a.env.Note("publishing branches only: pull requests and the digest issue need GITHUB_TOKEN and an origin on a forge")
+	if a.Access.Publish && a.Forge == nil {
+		a.Env.Note("publishing branches only: pull requests and the digest issue need GITHUB_TOKEN and an origin on a forge")
 	}
 	// A claim that expired while no run came must be said to have, before a read renews it.
-	if err := a.noticeClaims(ctx); err != nil {
+	if err := a.NoticeClaims(ctx); err != nil {
 		return nil, err
 	}
 	readings, notDue := a.choose(o)
-	if a.home.IsRemote() && slices.ContainsFunc(readings, (*reading).waits) {
-		err := a.transact(ctx, func() error {
+	if a.Home.IsRemote() && slices.ContainsFunc(readings, (*read.Reading).Waits) {
+		err := a.Transact(ctx, func() error {
 			readings, notDue = a.choose(o)
 			a.lease(readings, o.Budget)
 			return nil
@@ -79,68 +106,41 @@ func (a *Archive) Run(ctx context.Context, o Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	if slices.ContainsFunc(readings, (*reading).waits) {
-		a.current = false
-		a.readAll(stop, readings, o)
+	if slices.ContainsFunc(readings, (*read.Reading).Waits) {
+		a.Current = false
+		read.All(stop, a.Session, readings, o.Budget, o.Progress)
 	}
 
 	var result *Result
-	p := a.newPublication(stop, true)
+	p := publish.New(a.Session, stop, true)
 	recordReads := func() error {
 		result = a.record(readings, notDue)
-		p.allowed = plan.Finish(&a.ledger.Archive, o.Shard, a.env.now())
-		a.dirty = a.dirty || o.Shard.Of > 1
+		p.Allowed = plan.Finish(&a.Ledger.Archive, o.Shard, a.Env.Now())
+		a.Dirty = a.Dirty || o.Shard.Of > 1
 		return nil
 	}
-	err := p.begin(ctx, recordReads)
-	for refused := (refusedError{}); errors.As(err, &refused) && refuse(readings, refused); {
-		err = p.begin(ctx, recordReads)
+	err := p.Begin(ctx, recordReads)
+	for refused := (session.RefusedError{}); errors.As(err, &refused) && refuse(readings, refused); {
+		err = p.Begin(ctx, recordReads)
 	}
 	if err != nil {
 		return nil, err
 	}
-	err = errors.Join(p.finish(ctx), problemsError(a.config.Problems), a.home.Store.Compact())
+	err = errors.Join(p.Finish(ctx), problemsError(a.Config.Problems), a.Home.Store.Compact())
 	if stop.Err() != nil {
 		err = errors.Join(err, ErrInterrupted)
 	}
-	result.Ledger, result.Digest = a.view.Ledger(), p.shown(result.Counts)
+	result.Ledger, result.Digest = a.View.Ledger(), p.Shown(result.Counts)
 	return result, err
 }
 
 func (a *Archive) checkGlobs(globs []string) error {
 	for _, glob := range globs {
-		if !slices.ContainsFunc(a.ledger.States, func(s *record.State) bool { return !s.Removed && source.Match([]string{glob}, s.ID) }) {
+		if !slices.ContainsFunc(a.Ledger.States, func(s *record.State) bool { return !s.Removed && source.Match([]string{glob}, s.ID) }) {
 			return fmt.Errorf("no source matches %q; fineprint status lists them", glob)
 		}
 	}
 	return nil
-}
-
-// settingsKeys returns, for each source that has a file, what stands for all that bears on reading it.
-func settingsKeys(config *source.Config) map[string]string {
-	const length = 16
-	keys := make(map[string]string, len(config.Sources))
-	for _, src := range config.Sources {
-		settings, _ := json.Marshal(struct { // plain data always encodes
-			URL, Anchor         string
-			MinChars, Extractor int
-			Rules               *record.Rules
-			Request             *source.Request
-		}{src.URL, src.Anchor, src.MinChars, extract.Revision, &src.Rules, &src.Request})
-		keys[src.ID] = record.Sum(settings)[:length]
-	}
-	for _, id := range config.Invalid {
-		keys[id] = record.Sum([]byte(invalid(config, id).Message()))[:length]
-	}
-	return keys
-}
-
-func invalid(config *source.Config, id string) *record.Failure {
-	var details []string
-	for _, problem := range config.ProblemsOf(id) {
-		details = append(details, problem.Error()+".")
-	}
-	return &record.Failure{Reason: record.ReasonInvalidSource, Detail: strings.Join(details, " ")}
 }
 
 // invalidSchedule makes a file that stays invalid fail once a day, like any other source that stays broken.
@@ -148,61 +148,61 @@ var invalidSchedule = source.Schedule{Every: 24 * time.Hour, Location: time.UTC}
 
 // choose returns the sources to read, by id, and how many others are not due. Those that cannot be read come with
 // their failure.
-func (a *Archive) choose(o Options) (readings []*reading, notDue int) {
-	now := a.env.now()
-	leased := plan.Leased(&a.ledger.Archive, a.holder, now)
-	for _, s := range a.ledger.States {
+func (a *Archive) choose(o Options) (readings []*read.Reading, notDue int) {
+	now := a.Env.Now()
+	leased := plan.Leased(&a.Ledger.Archive, a.Holder, now)
+	for _, s := range a.Ledger.States {
 		if s.Removed || !source.Match(o.Globs, s.ID) || !o.Shard.Holds(s.URL) {
 			continue
 		}
-		r := &reading{state: s, src: a.config.Source(s.ID)}
-		r.At, r.Key = now, a.keys[s.ID]
+		r := &read.Reading{State: s, Src: a.Config.Source(s.ID)}
+		r.At, r.Key = now, a.Keys[s.ID]
 		switch {
-		case r.src == nil:
-			r.Failure, r.passed = invalid(a.config, s.ID), !o.Force && !track.Due(s, invalidSchedule, r.Key, now)
-		case r.src.Policy.Manual || !o.Force && !track.Due(s, r.src.Schedule, r.Key, now):
+		case r.Src == nil:
+			r.Failure, r.Passed = session.Invalid(a.Config, s.ID), !o.Force && !track.Due(s, invalidSchedule, r.Key, now)
+		case r.Src.Policy.Manual || !o.Force && !track.Due(s, r.Src.Schedule, r.Key, now):
 			notDue++
 			continue
 		case leased[s.ID]:
-			r.Failure, r.passed = &record.Failure{Reason: record.ReasonLeased}, true
+			r.Failure, r.Passed = &record.Failure{Reason: record.ReasonLeased}, true
 		}
 		readings = append(readings, r)
 	}
 	return readings, notDue
 }
 
-func (a *Archive) lease(readings []*reading, budget time.Duration) {
-	now := a.env.now()
-	lease := record.Lease{Holder: a.holder, Until: now.Add(budget + leaseMargin).Truncate(time.Second)}
+func (a *Archive) lease(readings []*read.Reading, budget time.Duration) {
+	now := a.Env.Now()
+	lease := record.Lease{Holder: a.Holder, Until: now.Add(budget + leaseMargin).Truncate(time.Second)}
 	for _, r := range readings {
-		if r.waits() {
-			lease.Sources = append(lease.Sources, r.state.ID)
+		if r.Waits() {
+			lease.Sources = append(lease.Sources, r.State.ID)
 		}
 	}
 	if len(lease.Sources) > 0 {
-		plan.Release(&a.ledger.Archive, a.holder, now)
-		a.ledger.Archive.Leases, a.dirty = append(a.ledger.Archive.Leases, lease), true
+		plan.Release(&a.Ledger.Archive, a.Holder, now)
+		a.Ledger.Archive.Leases, a.Dirty = append(a.Ledger.Archive.Leases, lease), true
 	}
 }
 
 // record applies the reads to the ledger, which may have moved on since they were made.
-func (a *Archive) record(readings []*reading, notDue int) *Result {
+func (a *Archive) record(readings []*read.Reading, notDue int) *Result {
 	result := &Result{Sources: make([]SourceResult, len(readings)), Counts: record.Counts{NotDue: notDue}}
-	leased := plan.Leased(&a.ledger.Archive, a.holder, a.env.now())
+	leased := plan.Leased(&a.Ledger.Archive, a.Holder, a.Env.Now())
 	for i, r := range readings {
-		s, failure := a.ledger.Ensure(r.state.ID), r.Failure
+		s, failure := a.Ledger.Ensure(r.State.ID), r.Failure
 		switch {
-		case r.passed:
-		case leased[s.ID] || s.Read.At.After(r.At) && a.home.IsRemote():
+		case r.Passed:
+		case leased[s.ID] || s.Read.At.After(r.At) && a.Home.IsRemote():
 			failure = &record.Failure{Reason: record.ReasonLeased}
-		case a.keys[s.ID] != r.Key:
+		case a.Keys[s.ID] != r.Key:
 			failure = &record.Failure{Reason: record.ReasonBudget, Hint: "Its file was edited during the read; the next run reads it."}
 		case failure != nil && failure.Reason.Outcome() == record.Deferred:
-			a.dirty = a.dirty || !s.Read.Deferred
-			a.tracker.Observe(s, r.Observation)
+			a.Dirty = a.Dirty || !s.Read.Deferred
+			a.Tracker.Observe(s, r.Observation)
 		default:
-			a.tracker.Observe(s, r.Observation)
-			s.Read.Digest, failure = a.ledger.Archive.Digests+1, s.Read.Failure
+			a.Tracker.Observe(s, r.Observation)
+			s.Read.Digest, failure = a.Ledger.Archive.Digests+1, s.Read.Failure
 		}
 		result.Sources[i] = resultOf(s, failure)
 		result.Counts.Add(result.Sources[i].Outcome)

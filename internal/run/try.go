@@ -15,6 +15,8 @@ import (
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/track"
+	"fineprint.example/fineprint/internal/run/read"
+	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/text/extract"
 	"fineprint.example/fineprint/internal/web/fetch"
@@ -31,7 +33,7 @@ type Trial struct {
 
 // Try reads a source by its id, an address, a source file, or a saved page. It writes nothing, and but for an id it
 // needs no archive.
-func Try(ctx context.Context, env Env, dir, target string) (*Trial, error) {
+func Try(ctx context.Context, env session.Env, dir, target string) (*Trial, error) {
 	config := source.Load(nil)
 	workspace, err := OpenWorkspace(env, dir)
 	if err == nil {
@@ -76,13 +78,13 @@ func Try(ctx context.Context, env Env, dir, target string) (*Trial, error) {
 
 // trySource reads by the work tree's configuration, so that an edit can be tried before it is committed, or for a
 // nil one by the home's.
-func trySource(ctx context.Context, env Env, dir string, config *source.Config, id string) (_ *Trial, err error) {
-	a, err := Open(ctx, env, dir, Access{})
+func trySource(ctx context.Context, env session.Env, dir string, config *source.Config, id string) (_ *Trial, err error) {
+	a, err := Open(ctx, env, dir, session.Access{})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
-	config = cmp.Or(config, a.config)
+	config = cmp.Or(config, a.Config)
 	switch src := config.Source(id); {
 	case slices.Contains(config.Invalid, id):
 		return nil, problemsError(config.ProblemsOf(id))
@@ -91,29 +93,29 @@ func trySource(ctx context.Context, env Env, dir string, config *source.Config, 
 	case src.Policy.Manual:
 		return nil, fmt.Errorf("%s is manual, and is never fetched", id)
 	default:
-		return try(ctx, env, src, nil, a.ledger.Ensure(id)), nil
+		return try(ctx, env, src, nil, a.Ledger.Ensure(id)), nil
 	}
 }
 
 // try reads a source, or its saved reply, and judges the text against a state that is then thrown away.
-func try(ctx context.Context, env Env, src *source.Source, saved *record.Response, state *record.State) *Trial {
-	w := newReader(env)
-	defer w.close()
+func try(ctx context.Context, env session.Env, src *source.Source, saved *record.Response, state *record.State) *Trial {
+	w := read.NewReader(env)
+	defer w.Close()
 	trial := &Trial{URL: src.URL, LeftOut: []LeftOut{}, Notes: []string{}}
-	o := track.Observation{At: env.now()}
+	o := track.Observation{At: env.Now()}
 	if src.Rules.Crawl != nil && saved == nil {
-		crawled, failure := w.crawl(ctx, src, nil, func(string, *record.Response) {})
+		crawled, failure := w.Crawl(ctx, src, nil, func(string, *record.Response) {})
 		trial.Text, trial.Notes, o.Failure = crawled.Text, append(trial.Notes, crawled.Site.Notes...), failure
 	} else {
 		resp := saved
 		if resp == nil {
-			resp, o.Failure = w.client.Get(ctx, fetch.Request{URL: src.URL, Settings: src.Request})
+			resp, o.Failure = w.Client.Get(ctx, fetch.Request{URL: src.URL, Settings: src.Request})
 		}
 		if o.Failure == nil {
-			explained := options(src)
+			explained := read.Options(src)
 			explained.Explain = true
 			var result extract.Result
-			result, _, o.Failure = w.read(ctx, resp, explained, src.Request)
+			result, _, o.Failure = w.Read(ctx, resp, explained, src.Request)
 			trial.Text, trial.LeftOut = record.PageText(result.Text), leftOut(result)
 		}
 	}

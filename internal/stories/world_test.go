@@ -28,6 +28,7 @@ import (
 	"fineprint.example/fineprint/internal/rig/forge"
 	"fineprint.example/fineprint/internal/rig/gitea"
 	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/run/session"
 )
 
 var long = flag.Bool("long", false, "stop at every write, kill 200 times, and take 10,000 random steps")
@@ -55,7 +56,7 @@ func TestMain(m *testing.M) {
 		os.Exit(gitea.Main(m))
 	}
 	app := &cli.App{
-		Env:   run.Env{Version: "test", Now: func() time.Time { return time.Unix(unix, 0) }, Sleep: noSleep, Getenv: os.Getenv},
+		Env:   session.Env{Version: "test", Clock: func() time.Time { return time.Unix(unix, 0) }, Sleep: noSleep, Getenv: os.Getenv},
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 	}
 	code := app.Execute(context.Background(), os.Args[1:])
@@ -312,8 +313,8 @@ type ended struct {
 func (w *world) callWith(ctx context.Context, args ...string) ended {
 	var stdout, stderr bytes.Buffer
 	app := &cli.App{
-		Env: run.Env{
-			Version: "test", Now: w.clock.Now, Getenv: func(name string) string { return w.env[name] },
+		Env: session.Env{
+			Version: "test", Clock: w.clock.Now, Getenv: func(name string) string { return w.env[name] },
 			Sleep: noSleep,
 		},
 		Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr,

@@ -14,7 +14,9 @@ import (
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/view/markdown"
+	"fineprint.example/fineprint/internal/view/metrics"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 // Addition is what an entry holds besides the ledger's states.
@@ -109,8 +111,8 @@ func (w *writer) edit(e git.Edit) {
 
 // render writes the files that others read, and returns the sum of status.json.
 func (w *writer) render(status record.Status, links record.Links) (string, error) {
-	w.put(metricsFile, report.Metrics(status))
-	w.put(boardFile, []byte(report.Board(status, links, 0)))
+	w.put(metricsFile, metrics.Text(status))
+	w.put(boardFile, []byte(markdown.Board(status, links, 0)))
 	// One source a line, so that a run's difference is small and can be read.
 	sources, err := encodeLines(status.Sources)
 	document := fmt.Appendf(nil, "{\"as_of\":%q,\"sources\":[\n%s\n]}\n",
@@ -128,5 +130,5 @@ func message(seal Seal, add Addition) string {
 	for _, read := range add.Reads {
 		counts.Add(read.Outcome)
 	}
-	return fmt.Sprintf("Entry %d: %s\n", seal.Entry, report.Headline(counts))
+	return fmt.Sprintf("Entry %d: %s\n", seal.Entry, words.Headline(counts))
 }

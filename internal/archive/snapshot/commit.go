@@ -7,7 +7,7 @@ import (
 
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/view/escape"
 )
 
 // The trailers of a commit that accepts.
@@ -28,7 +28,7 @@ func IsMachine(s git.Signature) bool { return s.Email == Machine(s.When).Email }
 func Propose(store *git.Store, base git.Commit, s *record.State) (record.Object, error) {
 	c := s.Pending
 	message := fmt.Sprintf("Record the %s of %s seen on %s\n\nVersion: %s\n",
-		c.Kind, report.Inert(s.ID), c.Seen.Format(time.DateOnly), c.Version)
+		c.Kind, escape.Inert(s.ID), c.Seen.Format(time.DateOnly), c.Version)
 	return commit(store, base, []*record.State{s}, Machine(c.Seen), message)
 }
 
@@ -42,20 +42,20 @@ func Accept(store *git.Store, base git.Commit, states []*record.State, by git.Si
 func AcceptMessage(states []*record.State, verdict record.Verdict, asker string) string {
 	var message strings.Builder
 	if len(states) == 1 {
-		fmt.Fprintf(&message, "Accept the %s of %s\n\n", states[0].Pending.Kind, report.Inert(states[0].ID))
+		fmt.Fprintf(&message, "Accept the %s of %s\n\n", states[0].Pending.Kind, escape.Inert(states[0].ID))
 	} else {
 		fmt.Fprintf(&message, "Accept %d versions\n\n", len(states))
 	}
 	const listed = 100 // a forge limits the size of a merge's message
 	for _, s := range states[:min(len(states), listed)] {
-		fmt.Fprintf(&message, "%s  %s\n", s.Pending.Version, report.Inert(s.ID))
+		fmt.Fprintf(&message, "%s  %s\n", s.Pending.Version, escape.Inert(s.ID))
 	}
 	if len(states) > listed {
 		fmt.Fprintf(&message, "and %d more\n", len(states)-listed)
 	}
 	message.WriteString("\n" + verdictTrailer + string(verdict) + "\n")
 	if asker != "" {
-		message.WriteString(askerTrailer + report.Inert(asker) + "\n")
+		message.WriteString(askerTrailer + escape.Inert(asker) + "\n")
 	}
 	return message.String()
 }
@@ -68,7 +68,7 @@ func ReadMessage(message string) (verdict record.Verdict, asker string) {
 		if line == verdictTrailer+string(record.Cosmetic) {
 			verdict = record.Cosmetic
 		} else if name, ok := strings.CutPrefix(line, askerTrailer); ok {
-			asker = report.FromInert(name)
+			asker = escape.FromInert(name)
 		}
 	}
 	return verdict, asker

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 // filters are the board's groups, the most urgent first. A source is in each that it fits, and in the last if
@@ -71,7 +71,7 @@ func (r boardRow) Keys() string {
 
 // Lapse says why a claim is not confirmed.
 func (boardRow) Lapse(claim record.ClaimStatus) string {
-	return report.EventText(record.Event{Type: record.EventLapsed, Claims: []string{claim.ID}, Lapse: claim.Reason})
+	return words.Event(record.Event{Type: record.EventLapsed, Claims: []string{claim.ID}, Lapse: claim.Reason})
 }
 
 func (s site) boardRow(status *record.SourceStatus, changes []*change) boardRow {
@@ -160,7 +160,7 @@ func badgesOf(s *record.SourceStatus) (badges []badge) {
 		badges = append(badges, badge{bad, "Edited by hand"})
 	}
 	if s.FailedPages > 0 {
-		badges = append(badges, badge{bad, report.Count(s.FailedPages, "page") + " failing"})
+		badges = append(badges, badge{bad, words.Count(s.FailedPages, "page") + " failing"})
 	}
 	return badges
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 //go:embed templates
@@ -29,8 +29,8 @@ var (
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"day": day, "moment": moment, "second": second, "period": period, "count": report.Count,
-		"pageName": report.PageName, "eventText": report.EventText,
+		"day": day, "moment": moment, "second": second, "period": period, "count": words.Count,
+		"pageName": words.PageName, "eventText": words.Event,
 		"bare": func(address string) string { return strings.TrimPrefix(address, "https://") },
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
@@ -64,7 +64,7 @@ func pullLink(links record.Links, number int) *link {
 	if number == 0 {
 		return nil
 	}
-	return &link{"Pull request #" + strconv.Itoa(number), report.PullAddress(links, number)}
+	return &link{"Pull request #" + strconv.Itoa(number), words.PullAddress(links, number)}
 }
 
 func day(t time.Time) string    { return t.UTC().Format("2 Jan 2006") }
@@ -81,9 +81,9 @@ func period(d time.Duration) string {
 	for len(units) > 1 && d < units[0].size {
 		units = units[1:]
 	}
-	text := report.Count(int(d/units[0].size), units[0].name)
+	text := words.Count(int(d/units[0].size), units[0].name)
 	if rest := d % units[0].size; len(units) > 1 && rest >= units[1].size {
-		text += " " + report.Count(int(rest/units[1].size), units[1].name)
+		text += " " + words.Count(int(rest/units[1].size), units[1].name)
 	}
 	return text
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/view/report"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 // streak is a run of reads with one result. Its Read is the first.
@@ -92,7 +92,7 @@ func timeline(events []record.Event, reads []Read, changes []*change, links reco
 			failures[event.At.Unix()] = event.Failure
 		case record.EventObserved, record.EventRecovered, record.EventOpened: // the reads and the links say as much
 		default:
-			e := entry{At: event.At, Tone: neutral, Text: report.EventText(*event), Pull: pullLink(links, event.Pull)}
+			e := entry{At: event.At, Tone: neutral, Text: words.Event(*event), Pull: pullLink(links, event.Pull)}
 			if tone, ok := eventTones[event.Type]; ok {
 				e.Tone = tone
 			}
@@ -113,7 +113,7 @@ func timeline(events []record.Event, reads []Read, changes []*change, links reco
 
 // entry words a streak. The failure is that of its first read, if it is known.
 func (s streak) entry(failure *record.Failure) entry {
-	e := entry{At: s.At, Tone: outcomeBadge(s.Outcome).Tone, Reads: true, Text: report.Count(s.Count, "read")}
+	e := entry{At: s.At, Tone: outcomeBadge(s.Outcome).Tone, Reads: true, Text: words.Count(s.Count, "read")}
 	if s.Count > 1 {
 		e.Text += " until " + moment(s.Last)
 	}

@@ -1,0 +1,56 @@
+package run
+
+import (
+	"fmt"
+	"os"
+
+	"fineprint.example/fineprint/internal/importer"
+	"fineprint.example/fineprint/internal/source"
+)
+
+// Imported is what came of one file of another tool.
+type Imported struct {
+	File    string           `json:"file"`
+	Format  string           `json:"format"`
+	Sources []ImportedSource `json:"sources"`
+	// Skipped says of each entry that gave no source why not.
+	Skipped []string `json:"skipped"`
+}
+
+// ImportedSource is a source that was written, with the rules that it could not take along.
+type ImportedSource struct {
+	ID      string   `json:"id"`
+	Dropped []string `json:"dropped"`
+}
+
+// Import writes the sources of the given files. It overwrites nothing, and writes nothing unless all can be read.
+func (w *Workspace) Import(paths []string) ([]Imported, error) {
+	results := make([]importer.Result, len(paths))
+	for i, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if results[i], err = importer.Read(path, data); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	var all []Imported
+	written := map[string]bool{}
+	for i, result := range results {
+		imported := Imported{File: paths[i], Format: result.Format, Sources: []ImportedSource{}, Skipped: append([]string{}, result.Skipped...)}
+		for _, entry := range result.Sources {
+			if _, taken := w.Config.Taken(entry.ID); taken || written[source.Fold(entry.ID)] {
+				imported.Skipped = append(imported.Skipped, fmt.Sprintf("%s exists already and was left as it is, without %s.", entry.ID, entry.Draft.URL))
+				continue
+			}
+			if _, err := create(w.Root, source.Path(entry.ID), entry.Draft.TOML()); err != nil {
+				return all, err
+			}
+			written[source.Fold(entry.ID)] = true
+			imported.Sources = append(imported.Sources, ImportedSource{entry.ID, append([]string{}, entry.Dropped...)})
+		}
+		all = append(all, imported)
+	}
+	return all, nil
+}

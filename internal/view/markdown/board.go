@@ -1,0 +1,52 @@
+package markdown
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/view/escape"
+	"fineprint.example/fineprint/internal/view/words"
+)
+
+// Board returns every source at a glance, those that need attention first. Past limit characters it is cut, with
+// a link to the whole board on the ledger; 0 is no limit.
+func Board(s record.Status, links record.Links, limit int) string {
+	const header = "| Source | State | Claims confirmed | Last good read (UTC) |\n|:--|:--|:--|:--|\n"
+	f := words.Forge(links)
+	whole := " more on " + link("the whole board", f.OnBranch(record.LedgerBranch, "README.md")) + ".\n"
+	d := &document{room: cmp.Or(limit, math.MaxInt) - words.Length("\nAnd 1,000,000,000"+whole)}
+	d.text.Grow(max(min(d.room, 160*len(s.Sources)), 0))
+	groups := words.ByUrgency(s)
+	d.paragraph("**" + words.Overview(s, groups) + "**")
+	d.add("“Unchanged” means the same text as last accepted, not checked by a person. If the time above is old, runs have stopped.\n")
+	left := len(s.Sources)
+	for part, group := range [][]*record.SourceStatus{slices.Concat(groups[:words.Quiet]...), groups[words.Quiet]} {
+		for i, source := range group {
+			row := boardRow(source, f)
+			if i == 0 {
+				row = "\n### " + words.Pick(part == 0, "Needs attention", "Nothing to do") + " (" + words.Number(len(group)) + ")\n\n" + header + row
+			}
+			if !d.add(row) {
+				return d.text.String() + "\nAnd " + words.Number(left) + whole
+			}
+			left--
+		}
+	}
+	return d.text.String()
+}
+
+func boardRow(s *record.SourceStatus, f words.Forge) string {
+	state := escape.Markdown(words.Situation(s))
+	if s.Pending != nil && s.Pending.Pull != nil {
+		state += " " + pullLink(f, *s.Pending.Pull)
+	}
+	lines := []string{state}
+	for _, note := range words.Details(s) {
+		lines = append(lines, escape.Markdown(note))
+	}
+	state = strings.Join(lines, "<br>")
+	return "| " + link(name(cmp.Or(s.Name, s.ID)), escape.WebAddress(s.URL)) + " | " + state + " | " + words.ClaimsCount(s) + " | " + words.TableTime(s.LastGoodRead) + " |\n"
+}

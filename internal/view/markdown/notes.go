@@ -1,0 +1,60 @@
+package markdown
+
+import (
+	"fmt"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/view/escape"
+	"fineprint.example/fineprint/internal/view/words"
+)
+
+// ClosingNote says why a run closes a candidate's pull request.
+func ClosingNote(c record.Closing) string {
+	switch c.Why {
+	case record.EventSuperseded:
+		return "**Superseded.** The source now reads differently, so this version is no longer up for review. A new pull request follows."
+	case record.EventWithdrawn:
+		return "**Withdrawn.** The source shows the accepted text again, so there is nothing to decide. The ledger keeps what it showed meanwhile."
+	case record.EventAccepted:
+		return "**Settled.** A version was accepted outside this pull request, so there is nothing left to decide here."
+	default:
+		return "**No longer watched.** The source's file was removed, so there is nothing to decide."
+	}
+}
+
+// RejectionReply tells whoever closed a candidate's pull request what follows from that.
+func RejectionReply(c record.Candidate) string {
+	return fmt.Sprintf("**Version %s is rejected.** For as long as the source shows this text it counts as unreadable and stays "+
+		"in the digest, and its claims lapse once the last good read is too old.\n\n"+
+		"If the page really says this, reopen this pull request, which undoes the rejection, and merge it.", name(c.Version.Short()))
+}
+
+// BaselinesPull returns the pull request that accepts the pending candidates of many sources at once.
+func BaselinesPull(states []*record.State, by string) (title, body string) {
+	const lastLine = 100
+	d := &document{room: maxBody - lastLine}
+	var rows []string
+	for _, state := range states {
+		if c := state.Pending; c != nil {
+			rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s | %s |\n", link(name(state.ID), escape.WebAddress(c.URL)),
+				name(string(c.Kind)), escape.Markdown(words.SummarySize(c.Summary)), words.TableTime(&c.Seen), name(c.Version.Short())))
+		}
+	}
+	d.paragraph(askedBy(by) + "**Merge** to accept exactly the versions below, which then support their claims. " +
+		"Their text is under “Files changed”. **Close** to leave each of them waiting; that rejects nothing.")
+	d.add("| Source | Kind | Text | Read (UTC) | Version |\n|---|---|---|---|---|\n")
+	title = "Accept " + words.Count(len(rows), "baseline")
+	for i, row := range rows {
+		if !d.add(row) {
+			return title, d.String() + "\nAnd " + words.Number(len(rows)-i) + " more, under “Files changed”.\n"
+		}
+	}
+	return title, d.String()
+}
+
+func askedBy(user string) string {
+	if user == "" {
+		return ""
+	}
+	return "Asked for by " + name(user) + ". "
+}

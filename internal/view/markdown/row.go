@@ -1,0 +1,73 @@
+package markdown
+
+import (
+	"strings"
+
+	"fineprint.example/fineprint/internal/text/diff"
+	"fineprint.example/fineprint/internal/view/escape"
+	"fineprint.example/fineprint/internal/view/words"
+)
+
+func opLabel(op diff.Op) string {
+	switch op {
+	case diff.Added:
+		return "Added"
+	case diff.Removed:
+		return "Removed"
+	default:
+		return "Moved"
+	}
+}
+
+// row spells one changed line as Markdown.
+func (d *document) row(row diff.Row) string {
+	switch {
+	case row.Op == diff.Removed:
+		return "**Removed:** <del>" + d.passage(row.Old, words.MaxRow) + "</del>"
+	case row.Op == diff.Added:
+		return "**Added:** " + d.passage(row.New, words.MaxRow)
+	case row.Op != diff.Edited:
+		return "**Moved" + words.Pick(row.Op == diff.MovedIn, " here", " away") + ":** " + escape.Markdown(words.FirstWords(row.Old+row.New, 2*words.ContextBytes))
+	case words.Rewritten(row):
+		return "**Now:** " + d.passage(row.New, words.MaxRow/2) + "\n> **Was:** <del>" + d.passage(row.Old, words.MaxRow/2) + "</del>"
+	}
+	var out strings.Builder
+	room := words.MaxRow
+	spans := words.InContext(words.WordSpans(row))
+	for i, span := range spans {
+		if room <= 0 {
+			d.cut = true
+			return out.String() + " …"
+		}
+		text := span.Text
+		if span.Op != diff.Same {
+			text = showSpace(text)
+		}
+		text = d.passage(text, words.MaxRow/2)
+		room -= words.Length(text)
+		switch span.Op {
+		case diff.Removed:
+			out.WriteString("<del>" + text + "</del>" + words.Pick(i+1 < len(spans) && spans[i+1].Op == diff.Added, " ", ""))
+		case diff.Added:
+			out.WriteString("<ins><b>" + text + "</b></ins>")
+		default:
+			out.WriteString(text)
+		}
+	}
+	return out.String()
+}
+
+// passage escapes at most n characters of watched text.
+func (d *document) passage(text string, n int) string {
+	shown := words.Clip(text, n)
+	d.cut = d.cut || shown != text
+	return escape.Markdown(words.WithBreaks(shown))
+}
+
+// showSpace makes a change of mere spaces visible.
+func showSpace(text string) string {
+	if strings.Trim(text, " \t") != "" {
+		return text
+	}
+	return strings.NewReplacer(" ", "␣", "\t", "⇥").Replace(text)
+}

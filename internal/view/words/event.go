@@ -1,0 +1,133 @@
+package words
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fineprint.example/fineprint/internal/record"
+)
+
+// Event says what happened, without the time and the source. It is not escaped.
+func Event(e record.Event) string {
+	version := "Version " + e.Version.Short()
+	switch e.Type {
+	case record.EventObserved:
+		if e.Sighting != nil {
+			return "A read showed version " + e.Sighting.Version.Short() + "."
+		}
+		return "A read showed other text."
+	case record.EventProposed:
+		return proposedText(e)
+	case record.EventOpened:
+		return version + " got its pull request."
+	case record.EventSuperseded:
+		return version + " gave way to newer text."
+	case record.EventWithdrawn:
+		return fmt.Sprintf("The accepted text is back. %s (%s) was shown from %s, for up to %s.",
+			version, SummarySize(e.Summary), Moment(e.Since), period(e.Until.Sub(e.Since)))
+	case record.EventAccepted:
+		return version + " was accepted" + by(e.By) + acceptanceText(e.Acceptance) + "."
+	case record.EventUnaccepted:
+		return "The snapshot was deleted" + by(e.By) + ", so no version is accepted."
+	case record.EventRejected:
+		return version + " was rejected" + by(e.By) + "; while the page shows it, it counts as unreadable."
+	case record.EventReopened:
+		return version + " was reopened" + by(e.By) + "."
+	case record.EventEdited:
+		return Pick(e.N == 0, "The snapshot", "The candidate") + " was edited by hand" + by(e.By) +
+			". No read showed that text, so it confirms no claim; undo the edit."
+	case record.EventFailed:
+		return failedText(e)
+	case record.EventPagesFailed:
+		return strings.TrimSpace(Count(e.Summary.PageCount, "page") + " could not be read: " +
+			ListOf(e.Summary.Pages, e.Summary.PageCount, PageName) + ". " + failureText(e.Failure))
+	case record.EventCrawlCut:
+		return "Note on the crawl: " + Sentence(e.Detail)
+	case record.EventRecovered:
+		return "Readable again, after " + Count(e.Count, "failure") + " since " + Moment(e.Since) + "."
+	case record.EventChecked:
+		return checkText(e)
+	case record.EventExpiring:
+		return claims(e.Claims) + " will lapse on " + Moment(e.Until) + " unless " +
+			Pick(e.Lapse == record.LapseOverdue, "the change is reviewed.", "there is a good read or an editorial check.")
+	case record.EventLapsed:
+		return claims(e.Claims) + Pick(len(e.Claims) > 1, " are", " is") + " not confirmed: " + WhyLapsed(e.Lapse) + "."
+	case record.EventConfirmed:
+		return claims(e.Claims) + Pick(len(e.Claims) > 1, " are", " is") + " confirmed again."
+	case record.EventMismatch:
+		return claims(e.Claims) + ": " + disagreement(e.Says, e.Reading, Pick(e.N == 0, "the accepted text", "the new text")) + "."
+	case record.EventPruned:
+		return fmt.Sprintf("The evidence of candidate %d (%s) was let go, %s.", e.N, byteSize(e.Size), pruneReason(e.Detail))
+	case record.EventRemoved:
+		return "The source was removed."
+	case record.EventProblem:
+		return Sentence(e.Detail)
+	}
+	return Sentence(string(e.Type))
+}
+
+func proposedText(e record.Event) string {
+	var text string
+	switch e.Kind {
+	case record.KindBaseline:
+		text = "New baseline (" + SummarySize(e.Summary) + ")."
+	case record.KindRebaseline:
+		text = "Rebaseline, since we now read it differently (" + SummarySize(e.Summary) + ")."
+	default:
+		text = "Changed (" + SummarySize(e.Summary) + ")."
+	}
+	if e.Unstable {
+		text += " The page flips between versions."
+	}
+	if !e.Until.IsZero() {
+		text += Pick(e.At.After(e.Until), " Review was due on ", " Review by ") + Moment(e.Until) + "."
+	}
+	return text
+}
+
+func acceptanceText(a *record.Acceptance) string {
+	if a == nil {
+		return ""
+	}
+	return Pick(a.Verdict == record.Cosmetic, " as cosmetic", "") +
+		Pick(len(a.Approvers) > 0, ", approved by "+ListOf(a.Approvers, 0, Short), "") +
+		Pick(a.Edited, ", though no read showed it", "")
+}
+
+func failedText(e record.Event) string {
+	text := "Error"
+	if e.Failure != nil {
+		text = Pick(e.Failure.Reason.Outcome() == record.Unreadable, "Unreadable", text) + " (" + Short(string(e.Failure.Reason)) + ")"
+	}
+	if e.Count > 1 {
+		text += ", " + Count(e.Count, "time") + " in a row since " + Moment(e.Since)
+	}
+	return strings.TrimSpace(text + ". " + failureText(e.Failure))
+}
+
+// failureText bounds both sentences apart, so that a server's long message cannot push the advice out.
+func failureText(f *record.Failure) string {
+	if f == nil {
+		return ""
+	}
+	return strings.TrimSpace(Clip(f.Detail, maxMessage) + " " + Clip(f.Advice(), maxMessage))
+}
+
+func checkText(e record.Event) string {
+	if e.Check == nil {
+		return "Checked" + by(e.By) + "."
+	}
+	return "Checked" + by(e.By) + " (" + Short(e.Check.Scope) + "): " + Pick(e.Check.OK, "what we say holds.", "what we say is outdated.")
+}
+
+func claims(ids []string) string {
+	if len(ids) == 0 || slices.Equal(ids, []string{record.DefaultClaim}) {
+		return "What we publish from it"
+	}
+	return Pick(len(ids) == 1, "Claim ", "Claims ") + ListOf(ids, 0, quoted)
+}
+
+func pruneReason(detail string) string {
+	return Pick(detail == record.PrunedBySize, "to stay within max_size", "past its retention")
+}

@@ -1,0 +1,62 @@
+package words
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"fineprint.example/fineprint/internal/text/diff"
+)
+
+// screenful is about how many bytes of changed text show without scrolling.
+const screenful = 1_200
+
+// Extent says in plain text how much of a page was reworded and where, for a change too long to take in at once.
+// It is empty for any other.
+func (r Review) Extent(change diff.Change) string {
+	if len(change.Pages) != 1 || change.Pages[0].Status != diff.PageChanged || change.Shape == diff.Replacement {
+		return ""
+	}
+	page := change.Pages[0]
+	var added, removed int
+	var headings []string
+	weight := map[string]int{}
+	for _, hunk := range page.Hunks {
+		heading := hunk.Heading
+		for _, row := range hunk.Rows {
+			if line := cmp.Or(row.New, row.Old); diff.IsHeading(line) {
+				heading = line
+			}
+			if row.Op == diff.Same || Minor(row) {
+				continue
+			}
+			same := kept(row)
+			came, went := max(len(row.New)-same, 0), max(len(row.Old)-same, 0)
+			added, removed = added+came, removed+went
+			if _, seen := weight[heading]; !seen && heading != "" {
+				headings = append(headings, heading)
+			}
+			weight[heading] += came + went
+		}
+	}
+	if added+removed < screenful {
+		return ""
+	}
+	old, _ := r.Accepted.Page(page.Path)
+	now, _ := r.Proposed.Page(page.Path)
+	var shares []string
+	if added > 0 {
+		shares = append(shares, percent(added, len(now))+" of the text is new")
+	}
+	if removed > 0 {
+		shares = append(shares, percent(removed, len(old))+" of the accepted text is gone")
+	}
+	text := "About " + strings.Join(shares, ", and ") + "."
+	if len(headings) > 0 {
+		slices.SortStableFunc(headings, func(a, b string) int { return cmp.Compare(weight[b], weight[a]) })
+		text += " Most changed: " + ListOf(headings, 0, func(s string) string { return "“" + FirstWords(s, 50) + "”" }) + "."
+	}
+	return text
+}
+
+func percent(part, whole int) string { return Number(max((100*part+whole/2)/whole, 1)) + "%" }

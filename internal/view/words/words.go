@@ -1,0 +1,169 @@
+// Package words holds the sentences that several views share, so that an event, a status or a candidate reads the
+// same in Markdown, on a terminal and in the report. They are plain text: the view that shows them escapes them.
+package words
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/view/escape"
+)
+
+func by(user string) string { return Pick(user == "", "", " by "+Short(user)) }
+
+// Sentence bounds text from outside, and ends it with a full stop.
+func Sentence(s string) string {
+	s = Clip(strings.TrimSpace(s), maxMessage)
+	return s + Pick(s == "" || strings.HasSuffix(s, ".") || strings.HasSuffix(s, "…"), "", ".")
+}
+
+// The most characters that are shown of a name, and of a sentence from outside.
+const (
+	MaxName    = 120
+	maxMessage = 600
+)
+
+// Clip keeps the first n characters, and marks a cut.
+func Clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for i := range s {
+		if n--; n < 0 {
+			return s[:i] + "…"
+		}
+	}
+	return s
+}
+
+func quoted(s string) string { return "“" + Clip(s, MaxName) + "”" }
+
+func Length(s string) int { return utf8.RuneCountInString(s) }
+
+func Number(n int) string {
+	digits := strconv.Itoa(n)
+	for at := len(digits) - 3; at > 0 && n > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// Count spells a number of things, such as "1 line" or "2,000 lines".
+func Count(n int, noun string) string { return Number(n) + " " + Pick(n == 1, noun, noun+"s") }
+
+func Pick(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// list returns "a, b and 2 more" for the first few of total items.
+func list(items []string, total int) string {
+	last := len(items) - 1
+	switch {
+	case last < 0:
+		return ""
+	case total > len(items):
+		return strings.Join(items, ", ") + " and " + Number(total-len(items)) + " more"
+	case last == 0:
+		return items[0]
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
+
+// ListOf is list for the first three items, each as spell gives it.
+func ListOf(items []string, total int, spell func(string) string) string {
+	spelled := make([]string, min(len(items), 3))
+	for i := range spelled {
+		spelled[i] = spell(items[i])
+	}
+	return list(spelled, max(total, len(items)))
+}
+
+func Short(s string) string { return Clip(s, MaxName) }
+
+func Moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 UTC") }
+
+// TableTime is a time for a table, whose heading names the zone.
+func TableTime(t *time.Time) string {
+	if t == nil {
+		return "never"
+	}
+	const withoutSeconds = len("2006-01-02 15:04")
+	return t.UTC().Format(time.DateTime)[:withoutSeconds]
+}
+
+func period(d time.Duration) string {
+	switch {
+	case d >= 48*time.Hour:
+		return Count(int(d.Round(24*time.Hour)/(24*time.Hour)), "day")
+	case d >= 2*time.Hour:
+		return Count(int(d.Round(time.Hour)/time.Hour), "hour")
+	}
+	return Count(max(int(d/time.Minute), 1), "minute")
+}
+
+func byteSize(n int64) string {
+	if n < 1<<20 {
+		return fmt.Sprintf("%d KiB", (n+1023)>>10)
+	}
+	return fmt.Sprintf("%.1f MiB", float64(n)/(1<<20))
+}
+
+// LineCounts returns "3 lines added, 1 removed".
+func LineCounts(added, removed int) string {
+	switch {
+	case added == 0 && removed == 0:
+		return "the same text"
+	case removed == 0:
+		return Count(added, "line") + " added"
+	case added == 0:
+		return Count(removed, "line") + " removed"
+	}
+	return Count(added, "line") + " added, " + Number(removed) + " removed"
+}
+
+// SummarySize describes a Summary, with a site's pages.
+func SummarySize(s record.Summary) string {
+	if len(s.Pages) == 0 {
+		return LineCounts(s.Added, s.Removed)
+	}
+	return LineCounts(s.Added, s.Removed) + " on " + ListOf(s.Pages, s.PageCount, PageName)
+}
+
+// WhyLapsed says what keeps a claim from being confirmed.
+func WhyLapsed(lapse record.Lapse) string {
+	switch lapse {
+	case record.LapseNotAccepted:
+		return "no version from this address is accepted"
+	case record.LapseEdited:
+		return "the snapshot was edited by hand"
+	case record.LapseOverdue:
+		return "a change has waited too long for review"
+	case record.LapseStale:
+		return "there is no recent good read or editorial check"
+	case record.LapseMismatch:
+		return "the accepted text does not say what we say"
+	case record.LapseCheckFailed:
+		return "the latest editorial check found us outdated"
+	}
+	return Short(string(lapse))
+}
+
+// disagreement sets what we say against what a claim's pattern read.
+func disagreement(says string, reading *record.Reading, text string) string {
+	if reading == nil || !reading.Found {
+		return "we say " + quoted(says) + ", but its pattern finds nothing in " + text
+	}
+	return "we say " + quoted(says) + ", but " + text + " says " + quoted(reading.Value)
+}
+
+// Command is a line to type, with one argument.
+func Command(verb, argument string) string {
+	return "fineprint " + verb + " " + escape.ShellWord(argument)
+}
