@@ -12,6 +12,10 @@ type Archive struct {
 	Publisher *Lease  `json:"publisher,omitempty"` // the one run that may write pull requests and digests
 	Round     *Round  `json:"round,omitempty"`
 
+	Batches    []Batch      `json:"batches,omitempty"`     // open, or with something left to tidy
+	BatchesCut int          `json:"batches_cut,omitempty"` // how many there ever were
+	Closed     []ClosedPull `json:"closed,omitempty"`
+
 	Digests  int       `json:"digests,omitempty"` // how many were ever cut
 	DigestAt time.Time `json:"digest_at,omitzero"`
 	News     []Event   `json:"news,omitempty"` // for the next digest
@@ -24,6 +28,7 @@ type Archive struct {
 // Lease reserves work for one run, until it finishes or is taken for dead.
 type Lease struct {
 	Holder  string    `json:"holder"`
+	From    time.Time `json:"from,omitzero"` // format 1 lacks it
 	Until   time.Time `json:"until"`
 	Sources []string  `json:"sources,omitempty"`
 }

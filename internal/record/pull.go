@@ -41,3 +41,72 @@ type Links struct {
 	Repository string // such as https://host/owner/name
 	Gitea      bool   // the forge spells its paths as Gitea does
 }
+
+// BatchKind says what a batch holds. It is also a part of its branch's name.
+type BatchKind string
+
+// The kinds of batch.
+const (
+	BatchBaselines BatchKind = "baselines" // open baselines and rebaselines
+	BatchMoves     BatchKind = "moves"     // the snapshots of renamed sources
+)
+
+// BatchEnd says why a batch is no longer offered.
+type BatchEnd string
+
+// The ends of a batch.
+const (
+	BatchMerged   BatchEnd = "merged"
+	BatchClosed   BatchEnd = "closed"   // by a person
+	BatchEmptied  BatchEnd = "emptied"  // none of its members is left
+	BatchReplaced BatchEnd = "replaced" // its members are offered anew
+)
+
+// Batch is one branch and one pull request for many sources. It can lose members and never gains one, so a merge
+// takes nothing that its list did not show.
+type Batch struct {
+	Kind    BatchKind `json:"kind"`
+	Branch  string    `json:"branch"`
+	Members []Member  `json:"members,omitempty"`
+	End     BatchEnd  `json:"end,omitempty"`
+
+	// Commit holds exactly the members, and is empty while that is still to be cut.
+	Commit Object `json:"commit,omitempty"`
+	// Edited is set once a person has pushed to the branch, which is then never moved or deleted.
+	Edited bool `json:"edited,omitempty"`
+
+	Pull   int  `json:"pull,omitempty"`
+	Listed bool `json:"listed,omitempty"` // the pull request has its whole list
+	Routed bool `json:"routed,omitempty"` // and its labels and reviewers
+	// Left holds the sources that were taken out since it was listed. The pull request names LeftSaid of them.
+	Left     []string `json:"left,omitempty"`
+	LeftSaid int      `json:"left_said,omitempty"`
+}
+
+// Member is a source in a batch.
+type Member struct {
+	Source string `json:"source"`
+	N      int    `json:"n,omitempty"`    // its candidate, among baselines
+	From   string `json:"from,omitempty"` // its old id, among moves
+}
+
+// ClosedPull is the closed pull request of a source's n-th candidate, for as long as its note may have to change.
+type ClosedPull struct {
+	Source string    `json:"source"`
+	N      int       `json:"n"`
+	Pull   int       `json:"pull"`
+	Why    EventType `json:"why"`           // EventRejected or EventSuperseded
+	Said   PullNote  `json:"said,omitzero"` // zero until a note is written
+}
+
+// PullNote is what the top of a closed pull request says.
+type PullNote struct {
+	Why EventType `json:"why"` // EventRejected, or as in Closing
+	// Shown is set while the rejection stands and the page shows that version, so that reopening makes sense.
+	Shown bool `json:"shown,omitempty"`
+	// Waits is set when another version waits for review. Next is its pull request; without one, HeldUntil may
+	// say when the daily cap lets it open.
+	Waits     bool      `json:"waits,omitempty"`
+	Next      int       `json:"next,omitempty"`
+	HeldUntil time.Time `json:"held_until,omitzero"`
+}

@@ -12,21 +12,53 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
-// Release drops the leases that expired, and the holder's own. Only one run at a time goes by a holder's name, so
-// any that it finds under that name are its own or a dead run's.
-func Release(a *record.Archive, holder string, now time.Time) {
-	over := func(l record.Lease) bool { return l.Holder == holder || !now.Before(l.Until) }
+// clockSlack is how far two machines' clocks may differ before a time counts as lying in the future.
+const clockSlack = time.Hour
+
+// inFuture reports whether t was recorded by a clock that ran ahead, or ours is behind.
+func inFuture(t, now time.Time) bool { return t.Sub(now) > clockSlack }
+
+// holds reports whether a lease is in force. One that was taken in the future is not.
+func holds(l record.Lease, now time.Time) bool {
+	if l.From.IsZero() {
+		l.From = l.Until.Add(-24 * time.Hour)
+	}
+	return now.Before(l.Until) && !inFuture(l.From, now)
+}
+
+// Lease reserves sources for one run to read, in place of any that it held.
+func Lease(a *record.Archive, holder string, ids []string, now, until time.Time) {
+	Release(a, holder, now)
+	a.Leases = append(a.Leases, record.Lease{Holder: holder, From: now, Until: until, Sources: ids})
+}
+
+// publisherLease is how long a step of publishing may take before its run counts as dead.
+const publisherLease = 30 * time.Minute
+
+// LeasePublishing makes a run the only one that may write pull requests and digests.
+func LeasePublishing(a *record.Archive, holder string, now time.Time) {
+	a.Publisher = &record.Lease{Holder: holder, From: now, Until: now.Add(publisherLease)}
+}
+
+// Release drops the leases that are not in force, and the holder's own, and reports whether it had one. Only one run
+// at a time goes by a holder's name, so any that it finds under that name are its own or a dead run's.
+func Release(a *record.Archive, holder string, now time.Time) (held bool) {
+	over := func(l record.Lease) bool {
+		held = held || l.Holder == holder
+		return l.Holder == holder || !holds(l, now)
+	}
 	a.Leases = slices.DeleteFunc(a.Leases, over)
 	if a.Publisher != nil && over(*a.Publisher) {
 		a.Publisher = nil
 	}
+	return held
 }
 
 // Leased returns the sources that other runs are reading.
 func Leased(a *record.Archive, holder string, now time.Time) map[string]bool {
 	leased := map[string]bool{}
 	for _, lease := range a.Leases {
-		if lease.Holder != holder && now.Before(lease.Until) {
+		if lease.Holder != holder && holds(lease, now) {
 			for _, id := range lease.Sources {
 				leased[id] = true
 			}
@@ -67,7 +99,7 @@ func Finish(a *record.Archive, shard Shard, now time.Time) bool {
 	if shard.Of <= 1 {
 		return true
 	}
-	if a.Round == nil || a.Round.Of != shard.Of || now.Sub(a.Round.Started) > roundLife {
+	if a.Round == nil || a.Round.Of != shard.Of || now.Sub(a.Round.Started).Abs() > roundLife {
 		a.Round = &record.Round{Of: shard.Of, Started: now}
 	}
 	if !slices.Contains(a.Round.Done, shard.Index) {

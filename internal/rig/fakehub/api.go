@@ -92,6 +92,10 @@ func (h *Hub) newRoutes() *http.ServeMux {
 			}
 			h.mu.Lock()
 			defer h.mu.Unlock()
+			if refusal := h.checkVersion(w, r); refusal != nil {
+				refusal.send(w)
+				return
+			}
 			if needs != "" && slices.Contains(h.settings.withheld, needs) {
 				notAccessible.send(w)
 				return
@@ -117,6 +121,7 @@ func (h *Hub) newRoutes() *http.ServeMux {
 	route(get, issues+"/{number}", "", h.onIssue(h.getIssue))
 	route(patch, issues+"/{number}", "", h.onIssue(h.edit))
 	route(get, issues+"/{number}/comments", "", h.onIssue(h.listComments), "since", "page", "per_page")
+	route(get, issues+"/{number}/events", "", h.onIssue(h.listEvents), "page", "per_page")
 	route(post, issues+"/{number}/comments", "", h.onIssue(h.createComment))
 	route(post, issues+"/{number}/labels", "", h.onIssue(h.addLabels))
 	route(get, labels, "", h.listLabels, "page", "per_page")
@@ -138,6 +143,9 @@ func (h *Hub) onPull(handle func(*http.Request, *issue) *reply) handler {
 	return func(r *http.Request) *reply {
 		number, _ := strconv.Atoi(r.PathValue("number"))
 		if i := h.numbered(number); i != nil && i.pull != nil {
+			if refusal := h.lagging(i); refusal != nil {
+				return refusal
+			}
 			return handle(r, i)
 		}
 		return notFound
@@ -161,6 +169,9 @@ func (h *Hub) onIssue(handle func(*http.Request, *issue) *reply) handler {
 		}
 		if r.Method != http.MethodGet && slices.Contains(h.settings.withheld, needs) {
 			return notAccessible
+		}
+		if refusal := h.lagging(i); refusal != nil {
+			return refusal
 		}
 		return handle(r, i)
 	}

@@ -49,6 +49,7 @@ type Hub struct {
 	intercept     Interceptor
 	counts        Counts
 	settings      settings
+	faults        faults
 	defaultBranch string
 	issues        []*issue // pull requests too, by number less one
 	labels        []string
@@ -188,7 +189,11 @@ func (h *Hub) serve(w http.ResponseWriter, r *http.Request) {
 	case token == editorToken:
 		h.push(w, r, call.Refs, false)
 	default:
-		h.surround(w, call, func(w http.ResponseWriter) { h.push(w, r, call.Refs, true) })
+		h.surround(w, call, func(w http.ResponseWriter) {
+			if !h.failPush(w, r, call) {
+				h.push(w, r, call.Refs, true)
+			}
+		})
 	}
 }
 

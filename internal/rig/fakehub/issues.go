@@ -19,6 +19,7 @@ type issue struct {
 	labels                   []string
 	comments                 []Comment
 	unlisted                 int    // comments that only count
+	lag                      int    // calls that are still to fail because it is new
 	gone                     *reply // the answer since it was deleted or transferred
 	pull                     *pull
 }
@@ -30,6 +31,9 @@ func (i *issue) commentCount() int { return len(i.comments) + i.unlisted }
 func (h *Hub) add(author, title, body string) *issue {
 	i := &issue{number: len(h.issues) + 1, author: author, title: title, body: body, open: true, created: h.now()}
 	i.updated = i.created
+	if author == h.settings.runsAs {
+		i.lag = h.faults.lag
+	}
 	h.issues = append(h.issues, i)
 	return i
 }
@@ -122,7 +126,7 @@ func (h *Hub) edit(r *http.Request, i *issue) *reply {
 		i.body, i.updated = text, h.now()
 	}
 	if i.pull != nil {
-		return found(pullOf(i))
+		return found(h.pullOf(i))
 	}
 	return found(h.issueOf(i))
 }
@@ -137,6 +141,15 @@ func (h *Hub) listComments(r *http.Request, i *issue) *reply {
 		comments = slices.DeleteFunc(slices.Clone(comments), func(c Comment) bool { return c.CreatedAt.Before(since) })
 	}
 	return page(h, r, comments, commentOf)
+}
+
+// listEvents knows of merges alone.
+func (h *Hub) listEvents(r *http.Request, i *issue) *reply {
+	var events []eventJSON
+	if i.pull != nil && i.pull.merged() {
+		events = []eventJSON{{Event: "merged", Commit: i.pull.mergeCommit}, {Event: "closed"}}
+	}
+	return page(h, r, events, func(e eventJSON) eventJSON { return e })
 }
 
 func (h *Hub) createComment(r *http.Request, i *issue) *reply {

@@ -52,7 +52,7 @@ func (h *Hub) listPulls(r *http.Request) *reply {
 	if descending {
 		slices.Reverse(listed)
 	}
-	return page(h, r, listed, listedPullOf)
+	return page(h, r, listed, h.listedPullOf)
 }
 
 func (h *Hub) createPull(r *http.Request) *reply {
@@ -79,7 +79,7 @@ func (h *Hub) createPull(r *http.Request) *reply {
 	i := h.add(h.settings.runsAs, body.Title, body.Body)
 	i.pull = p
 	h.setHead(i, head)
-	return created(pullOf(i))
+	return created(h.pullOf(i))
 }
 
 func (h *Hub) hasOpenTwin(p *pull) bool {
@@ -91,7 +91,7 @@ func (h *Hub) hasOpenTwin(p *pull) bool {
 // getPull says whether a pull request can be merged only from the second time that it is asked after a change,
 // as if the first had started the computation.
 func (h *Hub) getPull(_ *http.Request, i *issue) *reply {
-	j, p := pullOf(i), i.pull
+	j, p := h.pullOf(i), i.pull
 	if !i.open {
 		return found(j)
 	}
@@ -149,5 +149,5 @@ func (h *Hub) requestReviewers(r *http.Request, i *issue) *reply {
 			i.pull.requested, i.updated = append(i.pull.requested, name), h.now()
 		}
 	}
-	return created(listedPullOf(i))
+	return created(h.listedPullOf(i))
 }

@@ -40,7 +40,7 @@ type listedPullJSON struct {
 	Head               branchJSON  `json:"head"`
 	Base               branchJSON  `json:"base"`
 	MergedAt           *time.Time  `json:"merged_at"`
-	MergeCommitSHA     string      `json:"merge_commit_sha"`
+	MergeCommitSHA     string      `json:"merge_commit_sha,omitempty"`
 	RequestedReviewers []*userJSON `json:"requested_reviewers"`
 }
 
@@ -63,6 +63,11 @@ type branchJSON struct {
 type commentJSON struct {
 	Body string    `json:"body"`
 	User *userJSON `json:"user"`
+}
+
+type eventJSON struct {
+	Event  string `json:"event"`
+	Commit string `json:"commit_id,omitempty"`
 }
 
 type reviewJSON struct {
@@ -118,7 +123,7 @@ func (h *Hub) issueOf(i *issue) issueJSON {
 	return j
 }
 
-func listedPullOf(i *issue) listedPullJSON {
+func (h *Hub) listedPullOf(i *issue) listedPullJSON {
 	p := i.pull
 	j := listedPullJSON{
 		commonJSON:         commonOf(i),
@@ -134,11 +139,14 @@ func listedPullOf(i *issue) listedPullJSON {
 	if p.merged() {
 		j.MergedAt, j.MergeCommitSHA = j.ClosedAt, p.mergeCommit
 	}
+	if h.versionEnded() {
+		j.MergeCommitSHA = ""
+	}
 	return j
 }
 
-func pullOf(i *issue) pullJSON {
-	j := pullJSON{listedPullJSON: listedPullOf(i), Merged: i.pull.merged()}
+func (h *Hub) pullOf(i *issue) pullJSON {
+	j := pullJSON{listedPullJSON: h.listedPullOf(i), Merged: i.pull.merged()}
 	if j.Merged {
 		j.MergedBy = userOf(i.closedBy)
 	}
