@@ -170,6 +170,15 @@ func (c *Checkout) Identity() (name, email string) {
 	return cmp.Or(name, login), cmp.Or(email, strings.ReplaceAll(login, " ", ".")+"@fineprint.invalid")
 }
 
+// ErrNoIdentity says that nobody can be named for a decision.
+var ErrNoIdentity = errors.New(`cannot tell who you are; run git config --global user.name "Your Name", and likewise user.email`)
+
+// Branch returns the short name of the branch that is checked out, or "" if HEAD is detached.
+func (c *Checkout) Branch() string { return headBranch(c.ownDir) }
+
+// Head returns the commit that is checked out, or "" on a branch that has none yet.
+func (c *Checkout) Head() (ID, error) { return c.head() }
+
 // workTree is a folder of checked-out files, and the Git directory with its HEAD and index.
 type workTree struct{ root, gitDir string }
 

@@ -26,6 +26,9 @@ func (a aborted) Unwrap() error { return a.error }
 
 // durably runs a write between its two checkpoints.
 func (s *Store) durably(step string, write func() error) error {
+	if disk, ok := s.options.Disk.(interface{ At(string) error }); ok && s.options.Checkpoint == nil {
+		s.options.Checkpoint = disk.At
+	}
 	if s.options.Checkpoint == nil {
 		return write()
 	}

@@ -79,6 +79,16 @@ func (s *Store) Blob(id ID) ([]byte, error) {
 	return s.readAs(plumbing.BlobObject, h)
 }
 
+// IsTree tells a tree from any other object.
+func (s *Store) IsTree(id ID) (bool, error) {
+	h, err := parseID(id)
+	if err != nil {
+		return false, err
+	}
+	o, err := s.read(h)
+	return o.kind == plumbing.TreeObject, err
+}
+
 // PutBlob stores data.
 func (s *Store) PutBlob(data []byte) (ID, error) {
 	h, err := s.put(object{plumbing.BlobObject, data}, deflated)

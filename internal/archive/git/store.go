@@ -39,6 +39,14 @@ type Options struct {
 	// Checkpoint, if set, is called before and after each durable write. An error aborts the operation there and
 	// leaves the files as a kill would. It is for fault tests, and must not call the Store.
 	Checkpoint func(step string) error
+	// Disk replaces the system's.
+	Disk Disk
+}
+
+// Disk is the two calls by which a Store changes what others see in a repository. Everything else is written aside.
+type Disk interface {
+	Rename(from, to string) error
+	Remove(path string) error
 }
 
 const cacheBytes = 24 << 20

@@ -39,6 +39,9 @@ type Options struct {
 	// Waiting is called when another run on this machine has to finish first.
 	Waiting func()
 
+	// Sleep pauses between tries of a request to origin. The default really waits.
+	Sleep func(context.Context, time.Duration) error
+
 	Token func(origin string) string
 	HTTP  *http.Client
 	Store git.Options
@@ -49,6 +52,8 @@ type Home struct {
 	Checkout *git.Checkout
 	// Store holds the home's objects: the checkout's own, or those fetched from origin.
 	Store *git.Store
+	// HTTP reaches origin's host as git would: through http.proxy, and trusting http.sslCAInfo.
+	HTTP *http.Client
 
 	remote  *git.Remote // nil at a local home
 	dir     string      // for our own files
@@ -62,7 +67,7 @@ func Open(ctx context.Context, dir string, o Options) (_ *Home, err error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Home{Checkout: checkout, Store: checkout.Store, dir: filepath.Join(checkout.GitDir, "fineprint")}
+	h := &Home{Checkout: checkout, Store: checkout.Store, HTTP: o.HTTP, dir: filepath.Join(checkout.GitDir, "fineprint")}
 	h.closers = append(h.closers, checkout.Store.Close)
 	defer func() {
 		if err != nil {
@@ -156,6 +161,9 @@ type View struct {
 	Refs   map[string]record.Object
 	Branch string     // the default branch
 	Main   git.Commit // its tip
+	// OffBranch is set at a local home whose work tree is not on the default branch. A source that seems to be gone
+	// may then only be out of sight, so nothing may be removed or pruned.
+	OffBranch bool
 }
 
 // Ledger returns the ledger's tip, or "".
@@ -200,7 +208,7 @@ func (h *Home) list(ctx context.Context) (View, error) {
 		return View{}, err
 	}
 	refs, err := h.Store.Refs()
-	return View{Refs: refs, Branch: branch}, err
+	return View{Refs: refs, Branch: branch, OffBranch: h.Checkout.Branch() != branch}, err
 }
 
 // Fetch makes depth commits of each tip's history readable, or all for 0. Empty tips are passed over.

@@ -1,6 +1,7 @@
 package home
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,8 +11,8 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
-// SourceFiles returns the archive's configuration: from origin's default branch, or at a local home from the work
-// tree. What a sparse checkout leaves out of that is not removed, and comes from the default branch.
+// SourceFiles returns the archive's configuration, which is the default branch's. Where a local home has that branch
+// checked out, it comes from the work tree, but for what a sparse checkout leaves out.
 func (h *Home) SourceFiles(view View) ([]source.File, error) {
 	if h.IsRemote() {
 		return h.committedFiles(view, func(string) bool { return true })
@@ -20,8 +21,8 @@ func (h *Home) SourceFiles(view View) ([]source.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(files) == 0 { // another branch is checked out, such as the ledger
-		return h.committedFiles(view, func(string) bool { return true })
+	if view.OffBranch || len(files) == 0 {
+		return h.withUncommitted(view, files)
 	}
 	hidden, err := h.Checkout.Sparse()
 	if err != nil || hidden == nil {
@@ -33,6 +34,33 @@ func (h *Home) SourceFiles(view View) ([]source.File, error) {
 	}
 	more, err := h.committedFiles(view, func(path string) bool { return hidden(path) && !present[path] })
 	return slices.Concat(files, more), err
+}
+
+// withUncommitted returns the default branch's files, and those of the work tree that are on no branch yet: git
+// carries them from one branch to the next.
+func (h *Home) withUncommitted(view View, inWorkTree []source.File) ([]source.File, error) {
+	files, err := h.committedFiles(view, func(string) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	var head git.Commit
+	if head.ID, err = h.Checkout.Head(); err == nil && head.ID != "" {
+		head, err = h.Store.Commit(head.ID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range inWorkTree {
+		_, onMain, errMain := h.Store.Lookup(view.Main.Tree, file.Path)
+		_, onHead, errHead := h.Store.Lookup(head.Tree, file.Path)
+		if err := errors.Join(errMain, errHead); err != nil {
+			return nil, err
+		}
+		if !onMain && !onHead {
+			files = append(files, file)
+		}
+	}
+	return files, nil
 }
 
 func (h *Home) committedFiles(view View, wanted func(path string) bool) ([]source.File, error) {
@@ -65,7 +93,7 @@ func (h *Home) committedFiles(view View, wanted func(path string) bool) ([]sourc
 
 // File returns a file that the configuration names, from where the configuration comes.
 func (h *Home) File(view View, path string) ([]byte, error) {
-	if !h.IsRemote() {
+	if !h.IsRemote() && !view.OffBranch {
 		root, err := os.OpenRoot(h.Checkout.Root)
 		if err != nil {
 			return nil, err

@@ -32,6 +32,18 @@ func Propose(store *git.Store, base git.Commit, s *record.State) (record.Object,
 	return commit(store, base, []*record.State{s}, Machine(c.Seen), message)
 }
 
+// ProposeAll returns one commit on base with the open candidates of all the sources, dated when the last was seen.
+func ProposeAll(store *git.Store, base git.Commit, states []*record.State) (record.Object, error) {
+	var seen time.Time
+	for _, s := range states {
+		if s.Pending.Seen.After(seen) {
+			seen = s.Pending.Seen
+		}
+	}
+	message := fmt.Sprintf("Record %d versions seen by %s\n\n%s", len(states), seen.Format(time.DateOnly), listVersions(states))
+	return commit(store, base, states, Machine(seen), message)
+}
+
 // Accept returns a person's commit on base that takes the open candidates of the given sources.
 func Accept(store *git.Store, base git.Commit, states []*record.State, by git.Signature, verdict record.Verdict) (record.Object, error) {
 	return commit(store, base, states, by, AcceptMessage(states, verdict, ""))
@@ -46,18 +58,23 @@ func AcceptMessage(states []*record.State, verdict record.Verdict, asker string)
 	} else {
 		fmt.Fprintf(&message, "Accept %d versions\n\n", len(states))
 	}
-	const listed = 100 // a forge limits the size of a merge's message
-	for _, s := range states[:min(len(states), listed)] {
-		fmt.Fprintf(&message, "%s  %s\n", s.Pending.Version, escape.Inert(s.ID))
-	}
-	if len(states) > listed {
-		fmt.Fprintf(&message, "and %d more\n", len(states)-listed)
-	}
-	message.WriteString("\n" + verdictTrailer + string(verdict) + "\n")
+	message.WriteString(listVersions(states) + "\n" + verdictTrailer + string(verdict) + "\n")
 	if asker != "" {
 		message.WriteString(askerTrailer + escape.Inert(asker) + "\n")
 	}
 	return message.String()
+}
+
+func listVersions(states []*record.State) string {
+	var list strings.Builder
+	const listed = 100 // a forge limits the size of a merge's message
+	for _, s := range states[:min(len(states), listed)] {
+		fmt.Fprintf(&list, "%s  %s\n", s.Pending.Version, escape.Inert(s.ID))
+	}
+	if len(states) > listed {
+		fmt.Fprintf(&list, "and %d more\n", len(states)-listed)
+	}
+	return list.String()
 }
 
 // ReadMessage returns what AcceptMessage put in a commit's message.

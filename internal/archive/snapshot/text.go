@@ -3,45 +3,79 @@
 package snapshot
 
 import (
-	"errors"
-
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/record"
 )
+
+// Page is a page of a stored text, without its content. The one page of a source that is no site has no Path.
+type Page struct {
+	Path string
+	Blob record.Object
+}
 
 // PutText stores a text: a page as a blob, a site as a tree.
 func PutText(store *git.Store, text record.Text) (record.Object, error) {
 	if !text.IsSite() {
 		return store.PutBlob([]byte(text[0].Text))
 	}
-	edits := make([]git.Edit, len(text))
+	pages := make([]Page, len(text))
 	for i, page := range text {
 		blob, err := store.PutBlob([]byte(page.Text))
 		if err != nil {
 			return "", err
 		}
-		edits[i] = git.Edit{Path: page.Path, ID: blob}
+		pages[i] = Page{page.Path, blob}
+	}
+	return PutSite(store, pages)
+}
+
+// PutSite stores a site whose pages are in the store already, so that no more than one need be in memory.
+func PutSite(store *git.Store, pages []Page) (record.Object, error) {
+	edits := make([]git.Edit, len(pages))
+	for i, page := range pages {
+		edits[i] = git.Edit{Path: page.Path, ID: page.Blob}
 	}
 	return store.EditTree("", edits)
 }
 
-// LoadText is the inverse of PutText. The empty object gives no text.
-func LoadText(store *git.Store, object record.Object) (record.Text, error) {
+// Pages lists the pages of a stored text in the order of their paths, and reads none. The empty object has none.
+func Pages(store *git.Store, object record.Object) ([]Page, error) {
 	if object == "" {
 		return nil, nil
 	}
-	data, err := store.Blob(object)
-	if err == nil || errors.Is(err, git.ErrMissing) {
-		return record.PageText(string(data)), err
+	if site, err := store.IsTree(object); err != nil {
+		return nil, err
+	} else if !site {
+		return []Page{{Blob: object}}, nil
 	}
-	var text record.Text
-	err = store.Walk(object, func(path string, e git.Entry) error {
-		data, err := store.Blob(e.ID)
-		text = append(text, record.Page{Path: path, Text: string(data)})
-		return err
+	var pages []Page
+	err := store.Walk(object, func(path string, e git.Entry) error {
+		pages = append(pages, Page{path, e.ID})
+		return nil
 	})
-	text.Sort()
-	return text, err
+	return pages, err
+}
+
+// LoadText is the inverse of PutText. The empty object gives no text.
+func LoadText(store *git.Store, object record.Object) (record.Text, error) {
+	pages, err := Pages(store, object)
+	if err != nil {
+		return nil, err
+	}
+	return LoadPages(store, pages)
+}
+
+// LoadPages reads some pages of a text.
+func LoadPages(store *git.Store, pages []Page) (record.Text, error) {
+	var text record.Text
+	for _, page := range pages {
+		data, err := store.Blob(page.Blob)
+		if err != nil {
+			return nil, err
+		}
+		text = append(text, record.Page{Path: page.Path, Text: string(data)})
+	}
+	return text, nil
 }
 
 // Place returns the edits that make a text the only one of a source below dir.
