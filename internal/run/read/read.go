@@ -47,7 +47,6 @@ func (a *step) readPage(ctx context.Context, w *Reader, group []*Reading) {
 		}
 		return
 	}
-	defer fetch.Release(resp)
 
 	var cache record.Cache
 	if resp.Status != http.StatusNotModified {

@@ -10,6 +10,7 @@ import (
 	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/wait"
 	"fineprint.example/fineprint/internal/web/browser"
 	"fineprint.example/fineprint/internal/web/fetch"
 	"fineprint.example/fineprint/internal/web/guard"
@@ -63,7 +64,7 @@ func (w *Reader) Read(ctx context.Context, resp *record.Response, o extract.Opti
 		result, failure = w.extract(ctx, resp, o)
 	}
 	if failure != nil {
-		failure.RetryAfter = fetch.RetryAfter(resp, w.env.Clock())
+		failure.RetryAfter = wait.RetryAfter(resp.Header, w.env.Clock())
 	}
 	return result, resp, failure
 }

@@ -120,7 +120,6 @@ func (c *crawler) recall() {
 
 // takeStart watches the start page, whatever the prefix and the globs say, under the address where it ended.
 func (c *crawler) takeStart(start visit) {
-	defer fetch.Release(start.resp)
 	if asked, err := url.Parse(c.job.Source.URL); err == nil && fetch.Origin(asked) == c.scope.origin {
 		address := c.scope.address(asked)
 		delete(c.pages, address)

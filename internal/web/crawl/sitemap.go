@@ -112,7 +112,6 @@ func (c *crawler) getSitemap(ctx context.Context, address string) (sitemap, *rec
 		}
 		return sitemap{}, failure
 	}
-	defer fetch.Release(resp)
 	switch status := resp.Status; {
 	case status == http.StatusNotFound, status == http.StatusGone:
 		return sitemap{}, nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/wait"
 	"fineprint.example/fineprint/internal/web/fetch"
 )
 
@@ -34,14 +35,13 @@ func (job *Job) read(ctx context.Context, request fetch.Request, start bool) vis
 		v.failure = outOfBudget()
 	case failure != nil:
 		v.failure = new(*failure)
-		v.failure.RetryAfter = fetch.RetryAfter(resp, v.at)
-	case request.HTMLOnly && !result.HTML:
+		v.failure.RetryAfter = wait.RetryAfter(resp.Header, v.at)
+	case !start && !result.HTML:
 		v.failure = &record.Failure{Reason: record.ReasonUnsupportedType, Detail: "The reply is not an HTML page."}
 	default:
 		v.resp = resp
 		return v
 	}
-	fetch.Release(resp)
 	return v
 }
 

@@ -62,7 +62,7 @@ func (c *crawler) walk(ctx context.Context) bool {
 	for range readers {
 		running.Go(func() {
 			for t := range tasks {
-				v := c.job.read(ctx, fetch.Request{URL: t.address, Settings: c.job.Source.Request, HTMLOnly: true}, false)
+				v := c.job.read(ctx, fetch.Request{URL: t.address, Settings: c.job.Source.Request}, false)
 				if c.byLinks {
 					v.links = c.scope.links(v.final, v.links)
 				} else {
@@ -95,7 +95,6 @@ func (c *crawler) walk(ctx context.Context) bool {
 			continue
 		}
 		c.take(t.address, v)
-		fetch.Release(v.resp)
 	}
 
 	for _, t := range slices.Backward(cut) {

@@ -1,121 +1,128 @@
 package fetch
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"math"
-	"math/bits"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
-
-	"fineprint.example/fineprint/internal/record"
 )
 
 const (
 	maxCodings    = 3        // each one costs a decoder's memory
 	maxZstdWindow = 32 << 20 // RFC 9659 lets a server use 8 MiB
-
-	// Buffers come in powers of two, and those from 4 KiB to 4 MiB are used again.
-	smallestClass, largestClass = 12, 22
-	// firstGuess is the buffer for a body of unknown length.
-	firstGuess = 64 << 10
+	// largeBody is the size past which a body waits in a file for Request.MakeRoom.
+	largeBody = 512 << 10
 )
 
 var (
 	errTooLarge  = errors.New("the body is too large")
 	errCutOff    = errors.New("the body ends early")
 	errMalformed = errors.New("the body cannot be decompressed")
-	errNotHTML   = errors.New("the body is not HTML")
+	errUnwanted  = errors.New("the body is of a type that is not wanted")
 )
 
-var buffers [largestClass + 1]sync.Pool
-
-// Release lets a later reply use the memory of resp.Body, which must not be read again. Calling it is optional.
-func Release(resp *record.Response) {
-	if resp != nil {
-		recycle(resp.Body)
-		resp.Body = nil
-	}
+// body is a reply's decoded body, in memory or in a temporary file.
+type body struct {
+	data []byte
+	file *os.File
+	size int64
 }
 
-func newBuffer(size int) []byte {
-	class := max(bits.Len(uint(size-1)), smallestClass)
-	if class > largestClass {
-		return make([]byte, 0, size)
-	}
-	if buffer, ok := buffers[class].Get().(*[]byte); ok {
-		return (*buffer)[:0]
-	}
-	return make([]byte, 0, 1<<class)
-}
-
-func recycle(buffer []byte) {
-	if class := bits.Len(uint(cap(buffer))) - 1; smallestClass <= class && class <= largestClass {
-		buffers[class].Put(&buffer)
-	}
-}
-
-// readBody returns a reply's decoded body. It decodes no more than one byte past the limit.
-func readBody(reply *http.Response, limit int64, truncate bool) ([]byte, error) {
-	limit = min(limit, math.MaxInt/2)
+// readBody decodes no more than one byte past the exchange's limit.
+func (e *exchange) readBody(ctx context.Context, reply *http.Response) (body, error) {
+	limit := min(e.limit, math.MaxInt/4)
 	wire := &wireReader{body: reply.Body}
-	decoded, release, err := decode(wire, reply.Header)
+	decoded, release, err := decode(ctx, wire, reply.Header, limit)
 	defer release()
 	if err != nil {
-		return nil, wire.blame(err)
+		return body{}, wire.blame(err)
 	}
-	expected, compressed := int64(firstGuess), decoded != io.Reader(wire)
-	if !compressed && reply.ContentLength >= 0 {
-		if expected = reply.ContentLength; expected > limit && !truncate {
-			return nil, errTooLarge
-		}
+	announced, compressed := reply.ContentLength, decoded != io.Reader(wire)
+	if compressed {
+		announced = -1
 	}
-	// An announced length is believed only up to the largest pooled buffer; past that, bytes have to arrive.
-	body, err := readAll(decoded, int(min(expected+1, 1<<largestClass)), int(limit+1))
+	if announced > limit && !e.truncate {
+		return body{}, errTooLarge
+	}
+	b, err := takeBody(io.LimitReader(decoded, limit+1), min(announced, limit+1), e.makeRoom != nil)
 	switch {
 	case err != nil:
 		err = wire.blame(err)
 	case compressed && wire.count == 0:
 		err = errCutOff // even nothing takes some bytes to compress
-	case int64(len(body)) > limit && !truncate:
+	case b.size > limit && !e.truncate:
 		err = errTooLarge
 	default:
-		return body, nil
+		return b, nil
 	}
-	recycle(body)
-	return nil, err
+	b.close()
+	return body{}, err
 }
 
-// readAll reads until the end or until it has the most bytes that are wanted.
-func readAll(r io.Reader, expected, most int) ([]byte, error) {
-	body := newBuffer(min(expected, most))
-	for len(body) < most {
-		if len(body) == cap(body) {
-			larger := append(newBuffer(min(2*len(body), most)), body...)
-			recycle(body)
-			body = larger
-		}
-		n, err := r.Read(body[len(body):min(cap(body), most)])
-		body = body[:len(body)+n]
-		if err == io.EOF {
-			break
-		}
-		if err != nil {
-			return body, err
+// takeBody reads r to its end. The announced length is negative where there is none.
+func takeBody(r io.Reader, announced int64, mayWait bool) (b body, err error) {
+	switch {
+	case 0 <= announced && announced <= largeBody:
+		buffer := bytes.NewBuffer(make([]byte, 0, announced+bytes.MinRead))
+		b.size, err = buffer.ReadFrom(r)
+		b.data = buffer.Bytes()
+		return b, err
+	case !mayWait:
+		b.data, err = io.ReadAll(r)
+		b.size = int64(len(b.data))
+		return b, err
+	case announced < 0:
+		b.data, err = io.ReadAll(io.LimitReader(r, largeBody))
+		if b.size = int64(len(b.data)); err != nil || b.size < largeBody {
+			return b, err
 		}
 	}
-	return body, nil
+	if b.file, err = os.CreateTemp("", "fineprint-reply-"); err != nil {
+		return b, err
+	}
+	_ = os.Remove(b.file.Name()) // where an open file can be removed, even a killed run leaves nothing
+	if _, err := b.file.Write(b.data); err != nil {
+		return b, err
+	}
+	rest, err := io.Copy(b.file, r)
+	b.data, b.size = nil, b.size+rest
+	return b, err
+}
+
+// load returns the body, after waiting for room if it is in a file.
+func (b body) load(ctx context.Context, makeRoom func(context.Context, int64) error) ([]byte, error) {
+	if b.file == nil {
+		return b.data, nil
+	}
+	defer b.close()
+	if err := makeRoom(ctx, b.size); err != nil {
+		return nil, err
+	}
+	data := make([]byte, b.size)
+	_, err := b.file.ReadAt(data, 0)
+	return data, err
+}
+
+func (b body) close() {
+	if b.file != nil {
+		_ = b.file.Close()
+		_ = os.Remove(b.file.Name())
+	}
 }
 
 // decode undoes each Content-Encoding. Like a browser, it passes over a word that names no compression.
-func decode(body io.Reader, header http.Header) (decoded io.Reader, release func(), err error) {
+func decode(ctx context.Context, body io.Reader, header http.Header, limit int64) (decoded io.Reader, release func(), err error) {
 	codings := strings.Split(strings.ToLower(strings.Join(header.Values("Content-Encoding"), ",")), ",")
 	var decoders []*zstd.Decoder
 	release = func() {
@@ -127,16 +134,17 @@ func decode(body io.Reader, header http.Header) (decoded io.Reader, release func
 		return nil, release, errMalformed
 	}
 	for _, coding := range slices.Backward(codings) {
+		packed := Bounded(ctx, body, limit)
 		switch strings.TrimSpace(coding) {
 		case "gzip", "x-gzip":
-			body, err = gzip.NewReader(body)
+			body, err = gzip.NewReader(packed)
 		case "deflate":
-			body, err = zlib.NewReader(body)
+			body, err = zlib.NewReader(packed)
 		case "br":
-			body = brotli.NewReader(body)
+			body = brotli.NewReader(packed)
 		case "zstd":
 			var decoder *zstd.Decoder
-			if decoder, err = zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
+			if decoder, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
 				body, decoders = decoder, append(decoders, decoder)
 			}
 		}
@@ -145,6 +153,31 @@ func decode(body io.Reader, header http.Header) (decoded io.Reader, release func
 		}
 	}
 	return body, release, nil
+}
+
+// Bounded returns a decoder's input, which fails when ctx ends or when it is far longer than the limit of the output.
+// A decoder can take in any amount while it gives out nothing, so bounding its output bounds no time.
+func Bounded(ctx context.Context, packed io.Reader, limit int64) io.Reader {
+	const slack = 64 << 10 // compression can make a little more of little
+	return &boundedReader{ctx, packed, limit + limit/8 + slack}
+}
+
+type boundedReader struct {
+	ctx  context.Context
+	r    io.Reader
+	left int64
+}
+
+func (b *boundedReader) Read(p []byte) (int, error) {
+	if err := b.ctx.Err(); err != nil {
+		return 0, err
+	}
+	if b.left < 0 {
+		return 0, errTooLarge
+	}
+	n, err := b.r.Read(p)
+	b.left -= int64(n)
+	return n, err
 }
 
 // wireReader remembers whether the connection failed, which a decoder's error does not tell.
@@ -162,7 +195,10 @@ func (w *wireReader) Read(p []byte) (int, error) {
 }
 
 func (w *wireReader) blame(err error) error {
-	if w.broken || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+	switch {
+	case errors.Is(err, errTooLarge) || is[*fs.PathError](err):
+		return err
+	case w.broken || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
 		return errCutOff
 	}
 	return errMalformed

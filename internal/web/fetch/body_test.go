@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"compress/gzip"
 	"compress/zlib"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
@@ -64,7 +67,7 @@ func TestSizeIsMeasuredAfterDecoding(t *testing.T) {
 		t.Run(coding, func(t *testing.T) {
 			w := newWeb(t)
 			w.encoded("/fees", coding, compress(coding, []byte(text)))
-			fetch.Release(w.wantBody(t, request(home+"/fees", limit(len(text))), text))
+			w.wantBody(t, request(home+"/fees", limit(len(text))), text)
 			w.wantFailure(t, request(home+"/fees", limit(len(text)-1)), record.ReasonTooLarge, "max_bytes")
 		})
 	}
@@ -120,29 +123,51 @@ func TestABrokenTransferIsCutOff(t *testing.T) {
 	}
 }
 
-func TestABodyIsLeftAloneUntilItIsReleased(t *testing.T) {
+// A decoder gives out nothing for an empty member, so no limit on its output is ever met.
+func TestNestedEmptyMembersEndAtTheLimit(t *testing.T) {
 	w := newWeb(t)
-	w.text("/a", "first")
-	w.text("/b", "other")
-	kept := w.wantBody(t, request(home+"/a"), "first")
-	for range 3 {
-		resp := w.wantBody(t, request(home+"/b"), "other")
-		fetch.Release(resp)
-		fetch.Release(resp)
+	packed := compress("gzip", nil)
+	for _, copies := range []int{50_000, 5_000} {
+		packed = compress("gzip", bytes.Repeat(packed, copies))
 	}
-	second := w.wantBody(t, request(home+"/a"), "first")
-	w.wantBody(t, request(home+"/b"), "other")
-	if string(kept.Body) != "first" || string(second.Body) != "first" {
-		t.Errorf("the bodies became %q and %q", kept.Body, second.Body)
+	w.encoded("/nested", "gzip, gzip, gzip", packed)
+	w.wantFailure(t, request(home+"/nested"), record.ReasonTooLarge, "1 MiB")
+	unlimited := func(r *fetch.Request) { r.Settings.MaxBytes = 1 << 40 }
+	w.wantFailure(t, request(home+"/nested", unlimited, timeout(300*time.Millisecond)), record.ReasonTimeout, "300ms")
+}
+
+func TestALargeBodyWaitsForRoomOutsideItsTimeout(t *testing.T) {
+	w := newWeb(t)
+	large := fees(35_000)
+	w.text("/small", "ok")
+	w.text("/chunked", large)
+	w.encoded("/announced", "identity", []byte(large))
+	w.encoded("/packed", "gzip", compress("gzip", []byte(large)))
+	var asked []int64
+	room := func(r *fetch.Request) {
+		r.MakeRoom = func(ctx context.Context, size int64) error {
+			if _, limited := ctx.Deadline(); limited {
+				t.Error("the wait has the request's timeout")
+			}
+			asked = append(asked, size)
+			return nil
+		}
+	}
+	w.wantBody(t, request(home+"/small", room), "ok")
+	for _, path := range []string{"/chunked", "/announced", "/packed"} {
+		w.wantBody(t, request(home+path, room), large)
+	}
+	if want := slices.Repeat([]int64{int64(len(large))}, 3); !slices.Equal(asked, want) {
+		t.Errorf("room was asked for %d, want %d", asked, want)
 	}
 }
 
-func TestHTMLOnly(t *testing.T) {
+func TestAnUnwantedTypeIsNotRead(t *testing.T) {
 	w := newWeb(t)
 	w.text("/page", "<html>")
 	w.text("/file", "%PDF-1.7")
-	htmlOnly := func(r *fetch.Request) { r.HTMLOnly = true }
-	w.wantBody(t, request(home+"/page", htmlOnly), "<html>")
-	w.wantBody(t, request(home+"/missing", htmlOnly), "404 page not found\n")
-	w.wantFailure(t, request(home+"/file", htmlOnly), record.ReasonUnsupportedType, "")
+	pages := func(r *fetch.Request) { r.Wants = func(kind string) bool { return strings.Contains(kind, "html") } }
+	w.wantBody(t, request(home+"/page", pages), "<html>")
+	w.wantBody(t, request(home+"/missing", pages), "404 page not found\n")
+	w.wantFailure(t, request(home+"/file", pages), record.ReasonUnsupportedType, "")
 }

@@ -7,7 +7,6 @@ package fetch
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"net"
 	"net/http"
@@ -23,10 +22,11 @@ const product = "Fineprint"
 
 // Options configure a Client. Each may be left out.
 type Options struct {
-	Guard   *guard.Guard
-	Version string         // for the User-Agent
-	RootCAs *x509.CertPool // nil for the system's
-	Now     func() time.Time
+	Guard       *guard.Guard
+	Credentials Credentials
+	Version     string         // for the User-Agent
+	RootCAs     *x509.CertPool // nil for the system's
+	Now         func() time.Time
 }
 
 // Client holds what the requests of one run share. It is safe for concurrent use.
@@ -34,9 +34,10 @@ type Client struct {
 	options Options
 
 	mu         sync.Mutex
-	transports map[access]*http.Transport
+	transports map[route]*http.Transport
 	hosts      map[string]lanes
 	robots     map[robotsKey]*robotsFile
+	issuers    map[issuerKey]*x509.Certificate
 }
 
 // access is all that decides whether a connection is made. Sources share connections only where it is equal, so
@@ -44,6 +45,12 @@ type Client struct {
 type access struct {
 	http, port, private, insecure bool
 	timeout                       time.Duration
+}
+
+// route is what a transport serves.
+type route struct {
+	scheme string
+	access
 }
 
 func accessOf(s source.Request) access {
@@ -60,9 +67,10 @@ func New(o Options) *Client {
 	}
 	return &Client{
 		options:    o,
-		transports: map[access]*http.Transport{},
+		transports: map[route]*http.Transport{},
 		hosts:      map[string]lanes{},
 		robots:     map[robotsKey]*robotsFile{},
+		issuers:    map[issuerKey]*x509.Certificate{},
 	}
 }
 
@@ -98,50 +106,31 @@ func shared[K comparable, V any](c *Client, entries map[K]V, key K, create func(
 	return entry
 }
 
-func (c *Client) transport(settings source.Request) *http.Transport {
-	return shared(c, c.transports, accessOf(settings), func() *http.Transport {
-		dialer := func(secure bool) func(context.Context, string, string) (net.Conn, error) {
-			return func(ctx context.Context, _, hostport string) (net.Conn, error) {
-				return c.connect(ctx, hostport, secure, settings)
+func (c *Client) transport(scheme string, settings source.Request) *http.Transport {
+	return shared(c, c.transports, route{scheme, accessOf(settings)}, func() *http.Transport {
+		t := c.options.Guard.PlainTransport(settings)
+		if scheme == "https" {
+			t = &http.Transport{
+				DialTLSContext: func(ctx context.Context, _, hostport string) (net.Conn, error) {
+					return c.connectTLS(ctx, hostport, settings)
+				},
+				ForceAttemptHTTP2:  true,
+				DisableCompression: true,
+				// Without pings, every later request to a host would wait on its one dead connection.
+				HTTP2: &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 10 * time.Second},
+			}
+		} else {
+			dial := t.DialContext
+			t.DialContext = func(ctx context.Context, network, hostport string) (net.Conn, error) {
+				conn, err := dial(ctx, network, hostport)
+				if err != nil {
+					return nil, &connectError{err: err}
+				}
+				return conn, nil
 			}
 		}
-		return &http.Transport{
-			DialContext:            dialer(false),
-			DialTLSContext:         dialer(true),
-			ForceAttemptHTTP2:      true,
-			DisableCompression:     true,
-			MaxIdleConns:           512,
-			MaxIdleConnsPerHost:    lanesPerHost,
-			IdleConnTimeout:        30 * time.Second,
-			MaxResponseHeaderBytes: 512 << 10,
-			ReadBufferSize:         16 << 10, // a body is read past it, straight into its own buffer
-			// Without pings, every later request to a host would wait on its one dead connection.
-			HTTP2: &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 10 * time.Second},
-		}
+		t.MaxIdleConns, t.MaxIdleConnsPerHost, t.IdleConnTimeout = 512, lanesPerHost, 30*time.Second
+		t.MaxResponseHeaderBytes = 512 << 10
+		return t
 	})
-}
-
-// connect has a timeout of its own, because a transport lets a dial outlive the request that asked for it.
-func (c *Client) connect(ctx context.Context, hostport string, secure bool, settings source.Request) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, settings.Timeout)
-	defer cancel()
-	conn, err := c.options.Guard.Connect(ctx, hostport, settings)
-	if err != nil {
-		return nil, &connectError{err: err}
-	}
-	if !secure {
-		return conn, nil
-	}
-	host, _, _ := net.SplitHostPort(hostport) // the guard has split it before
-	encrypted := tls.Client(conn, &tls.Config{
-		ServerName:         host,
-		RootCAs:            c.options.RootCAs,
-		InsecureSkipVerify: settings.InsecureTLS,
-		NextProtos:         []string{"h2", "http/1.1"},
-	})
-	if err := encrypted.HandshakeContext(ctx); err != nil {
-		conn.Close()
-		return nil, &connectError{err: err, handshake: true}
-	}
-	return encrypted, nil
 }

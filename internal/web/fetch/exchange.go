@@ -2,15 +2,15 @@ package fetch
 
 import (
 	"context"
-	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"strings"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/web/guard"
 )
 
 // maxDrain is the longest unwanted body that is read for the sake of keeping its connection.
@@ -22,65 +22,77 @@ type exchange struct {
 	settings           source.Request
 	etag, lastModified string
 	jar                *cookiejar.Jar
+	credentials        Credentials
+	anonymous          bool // no credential is sent
 
 	limit    int64 // of the decoded body
 	truncate bool  // a longer body is no failure, and ends one byte past the limit
-	htmlOnly bool
+	wants    func(contentType string) bool
+	makeRoom func(ctx context.Context, size int64) error
 
-	// unreachable is set by send when there was no connection to the host, so that no address on it can be read.
+	// unreachable is set by send when the request could not go to the host, so that no address on it can be read.
 	unreachable bool
 }
 
 // send waits for the host's turn, makes one request and reads its reply.
 func (c *Client) send(budget context.Context, e *exchange) (*record.Response, *record.Failure) {
+	request, failure := e.request(c.options.Version)
+	if e.unreachable = failure != nil; e.unreachable {
+		return nil, failure
+	}
 	done, ok := c.awaitTurn(budget, source.HostName(e.url.Hostname()), e.settings.Delay)
 	if !ok {
 		return nil, outOfBudget()
 	}
-	defer done()
 	ctx, cancel := context.WithTimeout(budget, e.settings.Timeout)
-	defer cancel()
-
-	resp, err := c.roundTrip(ctx, e)
-	if err == nil {
-		return resp, nil
-	}
-	if budget.Err() != nil {
-		return nil, outOfBudget()
-	}
-	if resp != nil && resp.Status >= http.StatusBadRequest {
-		return resp, nil // the status says more than what went wrong with its body
-	}
-	if ctx.Err() != nil {
+	resp, body, err := c.roundTrip(ctx, e, request)
+	if err != nil && ctx.Err() != nil && !is[*guard.ProxyError](err) {
 		err = ctx.Err()
 	}
-	_, e.unreachable = errors.AsType[*connectError](err)
+	cancel()
+	done()
+
+	if err == nil {
+		resp.Body, err = body.load(budget, e.makeRoom)
+	}
+	switch {
+	case err == nil:
+		return resp, nil
+	case budget.Err() != nil:
+		return nil, outOfBudget()
+	case resp != nil && resp.Status >= http.StatusBadRequest:
+		return resp, nil // the status says more than what went wrong with its body
+	}
+	e.unreachable = is[*connectError](err) || is[*guard.RefusedError](err) || is[*guard.ProxyError](err)
 	return nil, explain(err, e)
 }
 
 // roundTrip returns a Response beside an error when only the body failed.
-func (c *Client) roundTrip(ctx context.Context, e *exchange) (*record.Response, error) {
-	reply, err := c.transport(e.settings).RoundTrip(e.request(c.options.Version).WithContext(ctx))
+func (c *Client) roundTrip(ctx context.Context, e *exchange, request *http.Request) (resp *record.Response, b body, err error) {
+	reply, err := c.transport(e.url.Scheme, e.settings).RoundTrip(request.WithContext(ctx))
 	if err != nil {
-		return nil, err
+		return nil, b, err
 	}
 	defer reply.Body.Close()
+	if reply.StatusCode == http.StatusProxyAuthRequired && c.options.Guard.Proxy != "" {
+		return nil, b, guard.ProxyRefusal(reply.StatusCode)
+	}
 	e.keepCookies(reply)
-	resp := &record.Response{URL: e.url.String(), Status: reply.StatusCode, Header: reply.Header}
+	resp = &record.Response{URL: e.url.String(), Status: reply.StatusCode, Header: reply.Header}
 	switch {
 	case isRedirect(resp) || resp.Status == http.StatusNotModified || resp.Status == http.StatusNoContent:
 		if 0 < reply.ContentLength && reply.ContentLength <= maxDrain {
 			_, _ = io.Copy(io.Discard, reply.Body) // a failure costs only the connection
 		}
-	case e.htmlOnly && resp.Status == http.StatusOK && !mayBeHTML(reply.Header.Get("Content-Type")):
-		err = errNotHTML
+	case e.wants != nil && resp.Status == http.StatusOK && !e.wants(reply.Header.Get("Content-Type")):
+		err = errUnwanted
 	default:
-		resp.Body, err = readBody(reply, e.limit, e.truncate)
+		b, err = e.readBody(ctx, reply)
 	}
-	return resp, err
+	return resp, b, err
 }
 
-func (e *exchange) request(version string) *http.Request {
+func (e *exchange) request(version string) (*http.Request, *record.Failure) {
 	request := &http.Request{Method: http.MethodGet, URL: e.url, Header: http.Header{
 		"User-Agent":      {UserAgent(e.settings, version)},
 		"Accept":          {"text/html,application/xhtml+xml,*/*;q=0.8"},
@@ -95,15 +107,17 @@ func (e *exchange) request(version string) *http.Request {
 			request.Header.Set(header[0], header[1])
 		}
 	}
+	if !e.anonymous {
+		owed, failure := e.credentials.Header(e.url, e.settings)
+		if failure != nil {
+			return nil, failure
+		}
+		maps.Copy(request.Header, owed)
+	}
 	if e.jar != nil {
 		for _, cookie := range e.jar.Cookies(e.url) {
 			request.AddCookie(cookie)
 		}
 	}
-	return request
-}
-
-func mayBeHTML(contentType string) bool {
-	mediaType, _, _ := strings.Cut(contentType, ";")
-	return mediaType == "" || strings.Contains(strings.ToLower(mediaType), "html")
+	return request, nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/url"
 	"os"
@@ -40,18 +41,25 @@ func outOfBudget() *record.Failure {
 func explain(err error, e *exchange) *record.Failure {
 	host := e.url.Hostname()
 	connect, connecting := errors.AsType[*connectError](err)
+	proxy, ofProxy := errors.AsType[*guard.ProxyError](err)
 	dns, resolving := errors.AsType[*net.DNSError](err)
 	switch {
 	case is[*guard.RefusedError](err):
 		return refusal(record.ReasonAddressRefused, "The address was refused", err)
+	case ofProxy:
+		return fail(record.ReasonProxy, "No request went to %s: %s.", host, proxy.Why)
+	case is[*fs.PathError](err):
+		failure := fail(record.ReasonTooLarge, "A large reply needs a temporary file, and none could be written.")
+		failure.Hint = "Make room in the folder for temporary files, or name another in TMPDIR."
+		return failure
 	case errors.Is(err, errTooLarge):
-		return fail(record.ReasonTooLarge, "The reply is larger than max_bytes, which is %s.", size(e.limit))
+		return fail(record.ReasonTooLarge, "The reply is larger than max_bytes, which is %s.", Size(e.limit))
 	case errors.Is(err, errCutOff):
 		return fail(record.ReasonCutOff, "The reply broke off before its end.")
 	case errors.Is(err, errMalformed):
 		return fail(record.ReasonMalformed, "The reply is not compressed in the way that it declares.")
-	case errors.Is(err, errNotHTML):
-		return fail(record.ReasonUnsupportedType, "The reply is not an HTML page.")
+	case errors.Is(err, errUnwanted):
+		return fail(record.ReasonUnsupportedType, "The reply is neither a web page nor a document.")
 	case resolving && dns.IsNotFound:
 		return fail(record.ReasonDNS, "The name %s is not known.", host)
 	case errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded):
@@ -76,7 +84,9 @@ func explainTLS(err error, host string) *record.Failure {
 	case isInvalid && invalid.Reason == x509.Expired:
 		return fail(record.ReasonTLS, "The certificate of %s has expired or is not yet valid.", host)
 	case is[x509.UnknownAuthorityError](err):
-		return fail(record.ReasonTLS, "The certificate of %s does not lead to an authority that this machine trusts.", host)
+		failure := fail(record.ReasonTLS, "The certificate of %s does not lead to an authority that this machine trusts.", host)
+		failure.Hint = "If it is from your company's own authority, name that one's certificate in SSL_CERT_FILE. Otherwise tell the site's owner."
+		return failure
 	case is[*tls.CertificateVerificationError](err):
 		return fail(record.ReasonTLS, "The certificate of %s is not valid.", host)
 	}
@@ -111,8 +121,8 @@ func systemCause(err error) string {
 	return ""
 }
 
-// display returns an address without the parts that may hold a secret.
-func display(u *url.URL) string {
+// Display returns an address without the parts that may hold a secret.
+func Display(u *url.URL) string {
 	shown := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}).String()
 	if len(shown) > maxDisplay {
 		return shown[:maxDisplay] + "…"
@@ -120,7 +130,8 @@ func display(u *url.URL) string {
 	return shown
 }
 
-func size(bytes int64) string {
+// Size words a number of bytes for a message.
+func Size(bytes int64) string {
 	if bytes >= 1<<20 && bytes%(1<<20) == 0 {
 		return fmt.Sprintf("%d MiB", bytes>>20)
 	}

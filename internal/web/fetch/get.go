@@ -28,8 +28,12 @@ type Request struct {
 	ETag, LastModified string
 	// WithinDomain lets redirects lead anywhere in the registrable domain of URL.
 	WithinDomain bool
-	// HTMLOnly makes a successful reply that declares another type fail as unsupported, without being read.
-	HTMLOnly bool
+	// Wants, if set, is asked about the Content-Type of a successful reply. One that it declines fails as unsupported,
+	// without being read.
+	Wants func(contentType string) bool
+	// MakeRoom, if set, is called before a large body is taken into memory, and may wait. Until then the body lies
+	// in a temporary file, so that the wait holds up no server and counts toward no timeout.
+	MakeRoom func(ctx context.Context, size int64) error
 }
 
 // Get returns the final reply to a request, whatever its status; a 304 comes only in answer to validators.
@@ -37,13 +41,23 @@ type Request struct {
 // ctx carries the run's budget: when it ends, the failure is record.ReasonBudget. The source's timeout applies to
 // each request from the moment that it is the request's turn.
 func (c *Client) Get(ctx context.Context, r Request) (*record.Response, *record.Failure) {
+	credentials := c.options.Credentials.Of(r)
+	resp, failure := c.get(ctx, r, credentials)
+	if failure != nil {
+		return nil, credentials.HideInFailure(failure)
+	}
+	credentials.HideIn(resp)
+	return resp, nil
+}
+
+func (c *Client) get(ctx context.Context, r Request, credentials Credentials) (*record.Response, *record.Failure) {
 	first, failure := parse(r.URL, r.Settings)
 	if failure != nil {
 		return nil, failure
 	}
 	ask := exchange{
-		url: first, settings: r.Settings, limit: r.Settings.MaxBytes, htmlOnly: r.HTMLOnly,
-		etag: r.ETag, lastModified: r.LastModified,
+		url: first, settings: r.Settings, limit: r.Settings.MaxBytes, wants: r.Wants, makeRoom: r.MakeRoom,
+		etag: r.ETag, lastModified: r.LastModified, credentials: credentials,
 	}
 	for redirects := 0; ; {
 		if failure := c.obeyRobots(ctx, ask.url, r.Settings); failure != nil {
@@ -70,24 +84,24 @@ func (c *Client) Get(ctx context.Context, r Request) (*record.Response, *record.
 			return nil, fail(record.ReasonTooManyRedirects, "The page redirects more than %d times.", maxRedirects)
 		}
 		redirects++
-		if ask.url, failure = redirectTarget(ask.url, resp, r.Settings); failure != nil {
+		if failure := ask.follow(resp, r.Settings); failure != nil {
 			return nil, failure
 		}
 		if !r.Reaches(ask.url) {
-			return nil, fail(record.ReasonRedirectRefused, "The page redirects to another host: %s.", display(ask.url))
+			return nil, fail(record.ReasonRedirectRefused, "The page redirects to another host: %s.", Display(ask.url))
 		}
 	}
 }
 
 // Reaches reports whether the host of target is one that the request may be led to.
 func (r Request) Reaches(target *url.URL) bool {
-	first, err := url.Parse(r.URL)
-	if err != nil {
-		return false
-	}
-	from, to := source.HostName(first.Hostname()), source.HostName(target.Hostname())
+	return r.reachesHost(source.HostName(target.Hostname()))
+}
+
+func (r Request) reachesHost(to string) bool {
+	from := source.Host(r.URL)
 	listed := func(host string) bool { return source.HostName(host) == to }
-	return from == to || slices.ContainsFunc(r.Settings.AllowHosts, listed) || r.WithinDomain && domain(from) == domain(to)
+	return from == to && to != "" || slices.ContainsFunc(r.Settings.AllowHosts, listed) || r.WithinDomain && domain(from) == domain(to)
 }
 
 // Origin returns the one spelling of a URL's scheme, host and port, such as "https://partner.example".
@@ -138,20 +152,30 @@ func isRedirect(resp *record.Response) bool {
 	return false
 }
 
-func redirectTarget(from *url.URL, resp *record.Response, settings source.Request) (*url.URL, *record.Failure) {
-	to, err := from.Parse(resp.Header.Get("Location"))
+// follow moves the exchange on to where a redirect leads.
+func (e *exchange) follow(resp *record.Response, settings source.Request) *record.Failure {
+	location := resp.Header.Get("Location")
+	to, err := e.url.Parse(location)
+	if err == nil && !sameHost(e.url, to) { // a server may repeat its credential in the address
+		to, err = e.url.Parse(e.credentials.Hide(location))
+	}
 	if err != nil {
-		return nil, &record.Failure{
+		return &record.Failure{
 			Reason: record.ReasonRedirectRefused,
 			Detail: "The server redirects to something that is not a valid URL.",
 			Hint:   record.ReasonTooManyRedirects.Advice(),
 		}
 	}
 	if err := guard.CheckURL(to, settings); err != nil {
-		return nil, refusal(record.ReasonRedirectRefused, fmt.Sprintf("The redirect to %s was refused", display(to)), err)
+		return refusal(record.ReasonRedirectRefused, fmt.Sprintf("The redirect to %s was refused", Display(to)), err)
 	}
-	to.Fragment = cmp.Or(to.Fragment, from.Fragment)
-	return sendable(to), nil
+	to.Fragment = cmp.Or(to.Fragment, e.url.Fragment)
+	e.url = sendable(to)
+	return nil
+}
+
+func sameHost(a, b *url.URL) bool {
+	return source.HostName(a.Hostname()) == source.HostName(b.Hostname())
 }
 
 // keepCookies moves a reply's cookies into the jar of its read. Only a redirect leaves a request to send them with.
@@ -160,7 +184,13 @@ func (e *exchange) keepCookies(reply *http.Response) {
 		if e.jar == nil {
 			e.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it never fails
 		}
-		e.jar.SetCookies(e.url, reply.Cookies())
+		cookies := reply.Cookies()
+		for _, cookie := range cookies {
+			if e.credentials.ShowIn(cookie.Value) {
+				cookie.Domain = "" // it goes back to this host alone
+			}
+		}
+		e.jar.SetCookies(e.url, cookies)
 	}
 	reply.Header.Del("Set-Cookie")
 	reply.Header.Del("Set-Cookie2")

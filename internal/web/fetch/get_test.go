@@ -176,17 +176,3 @@ func TestConditionalRequests(t *testing.T) {
 	t.Run("a page replaced by an older file", func(t *testing.T) { w.wantBody(t, request(home+"/older", since), "/older") })
 	t.Run("a page that began to redirect", func(t *testing.T) { w.wantBody(t, request(home+"/moved", since), "/dated") })
 }
-
-func TestRetryAfter(t *testing.T) {
-	now := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-	for value, want := range map[string]time.Duration{
-		"": 0, "soon": 0, "-5": 0, " 120 ": 2 * time.Minute, "99999999999999999999999": 7 * 24 * time.Hour,
-		"Thu, 01 Jan 2026 15:00:00 GMT": 3 * time.Hour,
-		"Thu, 01 Jan 2026 11:00:00 GMT": 0,
-		"Fri, 01 Jan 2100 00:00:00 GMT": 7 * 24 * time.Hour,
-	} {
-		if got := fetch.RetryAfter(&record.Response{Header: http.Header{"Retry-After": {value}}}, now); got != want {
-			t.Errorf("%q: got %s, want %s", value, got, want)
-		}
-	}
-}

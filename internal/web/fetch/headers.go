@@ -1,30 +1,11 @@
 package fetch
 
 import (
-	"errors"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"fineprint.example/fineprint/internal/record"
 )
-
-// maxRetryAfter keeps one wrong header from ending the watch of a page.
-const maxRetryAfter = 7 * 24 * time.Hour
-
-// RetryAfter returns the wait that a reply asks for, a week at most, or 0.
-func RetryAfter(resp *record.Response, now time.Time) time.Duration {
-	value := strings.TrimSpace(resp.Header.Get("Retry-After"))
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	return min(max(until.Sub(now), 0), maxRetryAfter)
-}
 
 // Validators returns what a later Request for address may send to ask whether resp still holds. It leaves out
 // those under which a 304 could hide a change: the validators of a redirect's target, and a date so recent that

@@ -3,6 +3,8 @@ package fetch
 import (
 	"context"
 	"time"
+
+	"fineprint.example/fineprint/internal/wait"
 )
 
 const lanesPerHost = 2
@@ -32,11 +34,8 @@ func (c *Client) awaitTurn(ctx context.Context, host string, delay time.Duration
 	case <-ctx.Done():
 		return nil, false
 	}
-	if wait := time.Until(last.since.Add(max(delay, last.delay))); wait > 0 {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+	if pause := time.Until(last.since.Add(max(delay, last.delay))); pause > 0 {
+		_ = wait.Sleep(ctx, pause) // its error is that of ctx
 	}
 	if ctx.Err() != nil {
 		free <- last

@@ -118,11 +118,9 @@ func getAll(b *testing.B, client *fetch.Client, count int, nth func(int) fetch.R
 	var readers sync.WaitGroup
 	for n := range count {
 		readers.Go(func() {
-			resp, failure := client.Get(b.Context(), nth(n))
-			if failure != nil {
+			if _, failure := client.Get(b.Context(), nth(n)); failure != nil {
 				b.Error(failure.Message())
 			}
-			fetch.Release(resp)
 		})
 	}
 	readers.Wait()

@@ -9,6 +9,7 @@ import (
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/wait"
 	"fineprint.example/fineprint/internal/web/robots"
 )
 
@@ -56,19 +57,22 @@ func (c *Client) obeyRobots(ctx context.Context, u *url.URL, settings source.Req
 	}
 	rules, failure := c.Robots(ctx, u, settings)
 	if failure == nil && !rules.Allows(u.RequestURI()) {
-		return fail(record.ReasonRobotsForbids, "The site's robots.txt forbids reading %s.", display(u))
+		return fail(record.ReasonRobotsForbids, "The site's robots.txt forbids reading %s.", Display(u))
 	}
 	return failure
 }
 
 // getRobots follows redirects to any host, as RFC 9309 asks, but opens no guard for a host that the source does
-// not name.
+// not name. It does follow them to plain http, where many sites still keep the file.
 func (c *Client) getRobots(ctx context.Context, address string, settings source.Request) (*robots.Rules, *record.Failure) {
 	first, failure := parse(address, settings)
 	if failure != nil {
 		return nil, failure
 	}
-	ask := exchange{url: first, settings: settings, limit: robots.MaxBytes, truncate: true}
+	site := Request{URL: address, Settings: settings}
+	ask := exchange{url: first, settings: settings, limit: robots.MaxBytes, truncate: true, credentials: c.options.Credentials.Of(site)}
+	relaxed := settings
+	relaxed.AllowHTTP = true
 	for redirects := range maxRedirects + 1 {
 		resp, failure := c.send(ctx, &ask)
 		switch {
@@ -77,15 +81,18 @@ func (c *Client) getRobots(ctx context.Context, address string, settings source.
 		case failure != nil:
 			return nil, robotsUnreachable(failure)
 		case !isRedirect(resp):
-			defer Release(resp)
+			ask.credentials.HideIn(resp)
 			return c.robotsRules(resp)
 		}
-		if ask.url, failure = redirectTarget(ask.url, resp, settings); failure != nil {
+		if failure = ask.follow(resp, relaxed); failure != nil {
 			unreachable := robotsUnreachable(failure)
 			unreachable.Hint = failure.Hint
 			return nil, unreachable
 		}
-		if ask.settings = settings; !(Request{URL: address, Settings: settings}).Reaches(ask.url) {
+		if ask.url.Scheme == "http" && !settings.AllowHTTP {
+			ask.anonymous = true
+		}
+		if ask.settings = relaxed; !site.Reaches(ask.url) {
 			ask.settings.AllowPrivate, ask.settings.AllowPort, ask.settings.InsecureTLS = false, false, false
 		}
 	}
@@ -100,7 +107,7 @@ func (c *Client) robotsRules(resp *record.Response) (*robots.Rules, *record.Fail
 		return new(robots.Rules), nil
 	}
 	failure := robotsUnreachable(fail(record.ReasonHTTPStatus, "The server answered with status %d.", resp.Status))
-	failure.RetryAfter = RetryAfter(resp, c.options.Now())
+	failure.RetryAfter = wait.RetryAfter(resp.Header, c.options.Now())
 	return nil, failure
 }
 

@@ -89,6 +89,15 @@ func TestRedirectsOfRobots(t *testing.T) {
 	w.wantBody(t, request("https://loop.example.com/private"), "ok")
 }
 
+func TestRobotsMayRedirectToPlainHTTP(t *testing.T) {
+	w := newWeb(t)
+	w.text("/terms", "ok")
+	w.text("/rules", forbidPrivate)
+	w.redirect("/robots.txt", "http://example.com/rules")
+	w.wantBody(t, request(home+"/terms"), "ok")
+	w.wantFailure(t, request(home+"/private"), record.ReasonRobotsForbids, "")
+}
+
 func TestOneSourcesBudgetDoesNotDecideRobotsForOthers(t *testing.T) {
 	w := newWeb(t)
 	w.text("/terms", "ok")

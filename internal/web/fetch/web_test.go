@@ -2,6 +2,7 @@ package fetch_test
 
 import (
 	"context"
+	"crypto/tls"
 	"crypto/x509"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/rig/pki"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/web/fetch"
 	"fineprint.example/fineprint/internal/web/guard"
@@ -30,12 +32,14 @@ const home = "https://example.com"
 type web struct {
 	*http.ServeMux
 	client *fetch.Client
+	// trust replaces the server's certificate, and adds its root. Call it before the first request.
+	trust func(root, leaf *pki.Identity)
 
 	mu    sync.Mutex
 	asked []string
 }
 
-func newWeb(t testing.TB) *web {
+func newWeb(t testing.TB, credentials ...fetch.Credentials) *web {
 	w := &web{ServeMux: http.NewServeMux()}
 	handler := http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		w.mu.Lock()
@@ -48,7 +52,11 @@ func newWeb(t testing.TB) *web {
 	secure.StartTLS()
 	roots := x509.NewCertPool()
 	roots.AddCert(secure.Certificate())
-	w.client = fetch.New(fetch.Options{Version: "1.2", RootCAs: roots, Guard: &guard.Guard{
+	w.trust = func(root, leaf *pki.Identity) {
+		roots.AddCert(root.Certificate)
+		secure.TLS.Certificates[0] = tls.Certificate{Certificate: [][]byte{leaf.Certificate.Raw}, PrivateKey: leaf.Key}
+	}
+	w.client = fetch.New(fetch.Options{Version: "1.2", RootCAs: roots, Credentials: slices.Concat(credentials...), Guard: &guard.Guard{
 		Resolve: func(_ context.Context, host string) ([]netip.Addr, error) {
 			switch {
 			case strings.HasPrefix(host, "unknown."):

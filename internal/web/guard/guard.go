@@ -1,6 +1,6 @@
 // Package guard decides where Fineprint may connect. Pass every URL through CheckURL, and open every connection
 // with Guard.Connect: it resolves the name once, checks each address and dials only what it checked, so a name
-// that changes its answer gains nothing.
+// that changes its answer gains nothing. Behind a proxy the checks are the same, but the proxy dials (proxy.go).
 package guard
 
 import (
@@ -21,8 +21,10 @@ const headStart = 250 * time.Millisecond
 // Guard opens checked connections. The zero Guard uses the system's resolver and dialer.
 type Guard struct {
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
-	// Dial gets only a checked "ip:port".
+	// Dial gets only a checked "ip:port", or the proxy's.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Proxy is the value of ProxyVariable. While it is set, no connection is made to anything else.
+	Proxy string
 }
 
 // RefusedError says why the guard stayed closed.
@@ -74,13 +76,12 @@ func checkPort(port string, standard bool, settings source.Request) (uint16, err
 }
 
 // Connect opens a TCP connection to "host:port", if the port and every address of the host are open under
-// settings. A refusal is a *RefusedError, and nothing was dialed.
+// settings. A refusal is a *RefusedError, and nothing was dialed. A fault of the proxy is a *ProxyError.
 func (g *Guard) Connect(ctx context.Context, hostport string, settings source.Request) (net.Conn, error) {
-	host, service, err := net.SplitHostPort(hostport)
-	if err != nil || host == "" {
-		return nil, &RefusedError{Why: fmt.Sprintf("%q is not a host and a port", hostport)}
+	if g.Proxy != "" {
+		return g.tunnel(ctx, hostport, settings)
 	}
-	port, err := checkPort(service, service == "443" || service == "80" && settings.AllowHTTP, settings)
+	host, port, err := checkTarget(hostport, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -88,25 +89,44 @@ func (g *Guard) Connect(ctx context.Context, hostport string, settings source.Re
 	if err != nil {
 		return nil, err
 	}
-	if len(addresses) == 0 {
-		return nil, &net.DNSError{Err: "no address", Name: host, IsNotFound: true}
-	}
-	for _, address := range addresses {
-		if err := checkAddress(host, address, settings.AllowPrivate); err != nil {
-			return nil, err
-		}
+	if err := checkAddresses(host, addresses, settings); err != nil {
+		return nil, err
 	}
 	return g.dialFirst(ctx, alternate(addresses), port)
 }
 
-func (g *Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
+func checkTarget(hostport string, settings source.Request) (host string, port uint16, err error) {
+	host, service, err := net.SplitHostPort(hostport)
+	if err != nil || host == "" {
+		return "", 0, &RefusedError{Why: fmt.Sprintf("%q is not a host and a port", hostport)}
+	}
+	port, err = checkPort(service, service == "443" || service == "80" && settings.AllowHTTP, settings)
+	return host, port, err
+}
+
+func checkAddresses(host string, addresses []netip.Addr, settings source.Request) error {
+	for _, address := range addresses {
+		if err := checkAddress(host, address, settings.AllowPrivate); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resolve returns at least one address, or an error.
+func (g *Guard) resolve(ctx context.Context, host string) (addresses []netip.Addr, err error) {
 	if literal, err := netip.ParseAddr(host); err == nil {
 		return []netip.Addr{literal}, nil
 	}
 	if g.Resolve != nil {
-		return g.Resolve(ctx, host)
+		addresses, err = g.Resolve(ctx, host)
+	} else {
+		addresses, err = net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 	}
-	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	if err == nil && len(addresses) == 0 {
+		err = &net.DNSError{Err: "no address", Name: host, IsNotFound: true}
+	}
+	return addresses, err
 }
 
 // alternate lets IPv4 and IPv6 take turns, so that a network where one of them is dead costs one head start.

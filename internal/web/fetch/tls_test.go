@@ -1,0 +1,70 @@
+package fetch_test
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/rig/pki"
+	"fineprint.example/fineprint/internal/web/fetch"
+)
+
+func TestAnOmittedIntermediateIsFetched(t *testing.T) {
+	files := http.NewServeMux()
+	authority := httptest.NewServer(files)
+	defer authority.Close()
+	// issue publishes the issuer's certificate, and returns one that names where.
+	issue := func(issuer *pki.Identity, template *x509.Certificate, file []byte) *pki.Identity {
+		path := "/" + record.Sum(file)
+		files.HandleFunc(path, func(out http.ResponseWriter, _ *http.Request) { _, _ = out.Write(file) })
+		template.IssuingCertificateURL = []string{"ldap:///ca", authority.URL + "/gone", authority.URL + path}
+		return pki.Issue(t, issuer, template)
+	}
+	serve := func(leaf *pki.Identity) string {
+		server := httptest.NewUnstartedServer(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) { fmt.Fprint(out, "ok") }))
+		server.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{leaf.Certificate.Raw}, PrivateKey: leaf.Key}}}
+		server.Config.ErrorLog = log.New(io.Discard, "", 0)
+		server.StartTLS()
+		t.Cleanup(server.Close)
+		return server.URL
+	}
+	root, stranger := pki.Issue(t, nil, pki.CA("Root")), pki.Issue(t, nil, pki.CA("Stranger"))
+	upper := pki.Issue(t, root, pki.CA("Upper"))
+	lower := issue(upper, pki.CA("Lower"), upper.PEM())
+	roots := x509.NewCertPool()
+	roots.AddCert(root.Certificate)
+	w := &web{client: fetch.New(fetch.Options{RootCAs: roots})}
+	defer w.client.Close()
+
+	w.wantBody(t, request(serve(issue(lower, pki.Loopback(), lower.Certificate.Raw)), allowPrivate), "ok")
+	w.wantFailure(t, request(serve(issue(stranger, pki.Loopback(), stranger.Certificate.Raw)), allowPrivate), record.ReasonTLS, "SSL_CERT_FILE")
+	misnamed := pki.Loopback()
+	misnamed.IPAddresses, misnamed.DNSNames = nil, []string{"example.com"}
+	w.wantFailure(t, request(serve(issue(lower, misnamed, lower.PEM())), allowPrivate), record.ReasonTLS, "another name")
+}
+
+func TestAnIssuerIsNotFetchedPastTheGuard(t *testing.T) {
+	root := pki.Issue(t, nil, pki.CA("Root"))
+	intermediate := pki.Issue(t, root, pki.CA("Intermediate"))
+	for host, fetched := range map[string]bool{"ca.example.com": true, "lan.example.com": false} {
+		template := pki.Loopback()
+		template.DNSNames, template.IssuingCertificateURL = []string{"example.com"}, []string{"http://" + host + "/issuer"}
+		w := newWeb(t)
+		w.trust(root, pki.Issue(t, intermediate, template))
+		w.text("/issuer", string(intermediate.PEM()))
+		w.text("/terms", "ok")
+		if fetched {
+			w.wantBody(t, request(home+"/terms", ignoreRobots), "ok")
+			w.wantAsked(t, host+"/issuer", "/terms")
+		} else {
+			w.wantFailure(t, request(home+"/terms", ignoreRobots), record.ReasonTLS, "authority")
+			w.wantAsked(t)
+		}
+	}
+}
