@@ -9,9 +9,21 @@ type EventType string
 const (
 	// EventObserved: a read showed other text than the read before. Sighting.
 	EventObserved EventType = "observed"
-	// EventProposed: a candidate was cut. Version, N, Kind, Summary, Since, Until (the deadline of a change),
-	// Unstable, Sighting, and in a digest Pull.
+	// EventProposed: a candidate was cut. Version, N, Kind, Summary, Before, Since, Until (the deadline of a change),
+	// Unstable, Sighting, From (the accepted version's url, if another), and in a digest Pull.
 	EventProposed EventType = "proposed"
+	// EventChanged: a source without review showed other text. Version, N (of its evidence), Summary, Before, Sighting,
+	// From (the url of the text before, if another).
+	EventChanged EventType = "changed"
+	// EventMargin: the page's margin moved. Margin, Before, Summary.
+	EventMargin EventType = "margin"
+	// EventValidatorsLied: the server gave other words under the same validators, and gets none again. Since (the last
+	// reply with a body).
+	EventValidatorsLied EventType = "validators_lied"
+	// EventRenamed: the source had the id From.
+	EventRenamed EventType = "renamed"
+	// EventReviewOff: a candidate ended because of review = false. Version, N, Pull.
+	EventReviewOff EventType = "review_off"
 	// EventOpened: a candidate got its pull request. Version, N, Pull.
 	EventOpened EventType = "opened"
 	// EventSuperseded: a candidate gave way. Version, N, Pull.
@@ -29,10 +41,12 @@ const (
 	EventReopened EventType = "reopened"
 	// EventEdited: a candidate (N and Pull are set) or a snapshot (they are not) was edited by hand. By, if known.
 	EventEdited EventType = "edited"
-	// EventFailed: a read failed. Failure, Count (in a row), Since.
+	// EventFailed: a read failed. Failure, Count (in a row), Since, Was (the reason before, if another).
 	EventFailed EventType = "failed"
 	// EventPagesFailed: pages of a site began to fail. Summary.Pages and PageCount, Failure (the first page's).
 	EventPagesFailed EventType = "pages_failed"
+	// EventPagesRecovered: pages of a site that had failed were read. Summary.Pages and PageCount.
+	EventPagesRecovered EventType = "pages_recovered"
 	// EventCrawlCut: a crawl met other limits than the one before. Detail.
 	EventCrawlCut EventType = "crawl_cut"
 	// EventRecovered: a read worked after Count failures, the first at Since.
@@ -85,6 +99,11 @@ type Event struct {
 	Claims   []string  `json:"claims,omitempty"`
 	Lapse    Lapse     `json:"lapse,omitempty"`
 	Says     string    `json:"says,omitempty"`
+	From     string    `json:"from,omitempty"`
+	Was      Reason    `json:"was,omitempty"`
+	// Before is the text or margin that Summary compares with.
+	Before Object `json:"before,omitempty"`
+	Margin Margin `json:"margin,omitzero"`
 
 	Reading    *Reading    `json:"reading,omitempty"`
 	Failure    *Failure    `json:"failure,omitempty"`

@@ -17,6 +17,9 @@ const (
 // ScreenshotFile is the path of the picture in an evidence commit.
 const ScreenshotFile = "screenshot.jpg"
 
+// BeforeFile is the path of the accepted version's picture in an evidence commit.
+const BeforeFile = "before.jpg"
+
 const maxSlug = 100
 
 var (
@@ -54,6 +57,25 @@ func ParseNumbered(name string) (slug string, n int, ok bool) {
 
 // EvidenceRef returns the ref that holds the evidence of a source's n-th candidate.
 func EvidenceRef(id string, n int) string { return EvidencePrefix + Slug(id) + "-" + strconv.Itoa(n) }
+
+// IDOf returns the id that the source had when its n-th candidate was cut.
+func (s *State) IDOf(n int) string {
+	for _, former := range s.Former {
+		if n <= former.Last {
+			return former.ID
+		}
+	}
+	return s.ID
+}
+
+// Branch returns the branch of the source's n-th candidate.
+func (s *State) Branch(n int) string { return CandidateBranch(s.IDOf(n), n) }
+
+// BranchRef returns the full name of Branch.
+func (s *State) BranchRef(n int) string { return BranchPrefix + s.Branch(n) }
+
+// EvidenceRef returns the ref that holds the evidence of the source's n-th candidate.
+func (s *State) EvidenceRef(n int) string { return EvidenceRef(s.IDOf(n), n) }
 
 // TextPath returns where a source's text lies below "snapshots" or "observed": a file, or a site's folder.
 func TextPath(id string, site bool) string {

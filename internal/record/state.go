@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // State is all that the ledger knows of one source now.
 type State struct {
@@ -11,8 +14,16 @@ type State struct {
 	Claims []ClaimState `json:"claims,omitempty"`
 	// Removed is set while the source has no file. Its history and its numbering stay.
 	Removed bool `json:"removed,omitempty"`
+	// RenamedTo is set on the removed state that a rename leaves behind.
+	RenamedTo string `json:"renamed_to,omitempty"`
+	// Former holds the ids that the source had, oldest first.
+	Former []FormerID `json:"former,omitempty"`
+	// SnapshotID is the former id under which the default branch still holds its snapshot.
+	SnapshotID string `json:"snapshot_id,omitempty"`
 
 	Observed *Sighting   `json:"observed,omitempty"` // the text last seen
+	Margin   Margin      `json:"margin,omitzero"`    // all else that the page last said
+	Collapse *Collapse   `json:"collapse,omitempty"` // a much shorter text that awaits its second read
 	Accepted *Acceptance `json:"accepted,omitempty"` // the text on the default branch
 	Pending  *Candidate  `json:"pending,omitempty"`  // the open candidate
 	Check    *Check      `json:"check,omitempty"`    // the latest editorial check
@@ -24,11 +35,35 @@ type State struct {
 	Opened     []time.Time  `json:"opened,omitempty"`     // when its latest pull requests were opened
 	Evidence   []Evidence   `json:"evidence,omitempty"`   // kept, oldest first
 	Warned     Warnings     `json:"warned,omitzero"`
+	// Unreviewed is the clock of a change that was waiting when the source's file went, or its review was turned off.
+	Unreviewed time.Time `json:"unreviewed,omitzero"`
+	// ValidatorsLie is set for good once its server gave other words under the same ETag or Last-Modified.
+	ValidatorsLie bool `json:"validators_lie,omitempty"`
 
 	Site         *Site     `json:"site,omitempty"`
 	Cache        Cache     `json:"cache,omitzero"`
 	Read         Read      `json:"read,omitzero"`
 	LastGoodRead time.Time `json:"last_good_read,omitzero"` // of a site: its stalest page's
+}
+
+// FormerID is an id that a source had. The refs of the candidates that were cut under it keep their names.
+type FormerID struct {
+	ID   string `json:"id"`
+	Last int    `json:"last,omitempty"` // the number of the last of those candidates
+}
+
+// Margin names the lines of a page that are not its text. The zero Margin has none.
+type Margin struct {
+	Sum  string `json:"sum"`  // their SHA-256
+	Text Object `json:"text"` // their blob
+}
+
+// Collapse is a text so much shorter than the last good one that a single read is not believed.
+type Collapse struct {
+	Version Version   `json:"version"`
+	Seen    time.Time `json:"seen"`  // the first read that showed this version
+	Since   time.Time `json:"since"` // the first of the Reads in a row that showed any such text
+	Reads   int       `json:"reads"`
 }
 
 // Read is the latest attempt to read a source.
@@ -55,6 +90,9 @@ type Cache struct {
 	ETag         string `json:"etag,omitempty"`
 	LastModified string `json:"last_modified,omitempty"`
 	Body         string `json:"body,omitempty"` // a hash of the body and its type
+	// NotModified counts the replies of 304 since the last one with a body, which came at LastBody.
+	NotModified int       `json:"not_modified,omitempty"`
+	LastBody    time.Time `json:"last_body,omitzero"`
 }
 
 // Sighting is one version of a source's text, with how and when it was seen.
@@ -94,17 +132,37 @@ type Candidate struct {
 	Summary Summary   `json:"summary,omitzero"`
 	// Follows is the candidate that this one replaced or repeats.
 	Follows *Predecessor `json:"follows,omitempty"`
-	// Unstable is set when the version was withdrawn before; Calm counts reads in a row of the accepted text.
-	Unstable bool `json:"unstable,omitempty"`
-	Calm     int  `json:"calm,omitempty"`
+	// Unstable is set when the version was withdrawn before. AcceptedReads counts the reads in a row that have shown
+	// the accepted text since.
+	Unstable      bool `json:"unstable,omitempty"`
+	AcceptedReads int  `json:"calm,omitempty"`
+	// Volatile is set when a second request, seconds after the read, gave other lines.
+	Volatile *Volatile `json:"volatile,omitempty"`
 	// Commit is the tip of its branch as last inspected; Edited is set when that no longer holds this version.
 	Commit Object `json:"commit,omitempty"`
 	Edited bool   `json:"edited,omitempty"`
 	Pull   int    `json:"pull,omitempty"`
+	// Base is the commit that its branch was cut on, so that a deleted branch can be made again.
+	Base Object `json:"base,omitempty"`
+	// Batch is the pull request that offers it together with others. Such a candidate has no branch and no Pull.
+	Batch int `json:"batch,omitempty"`
+	// Written stands for the claims, labels and reviewers that its pull request was last brought in line with.
+	Written string `json:"written,omitempty"`
 	// Routed is set once its pull request has its labels and reviewers.
 	Routed bool `json:"routed,omitempty"`
 	// Answered is set once the pull request of a rejected candidate has its reply.
 	Answered bool `json:"answered,omitempty"`
+	// Outdated is set when that reply says that the page has moved on.
+	Outdated bool `json:"outdated,omitempty"`
+}
+
+// AnyPull returns the pull request that offers the candidate, alone or in a batch.
+func (c *Candidate) AnyPull() int { return cmp.Or(c.Pull, c.Batch) }
+
+// Volatile holds the lines that differed between two requests seconds apart.
+type Volatile struct {
+	First  []string `json:"first,omitempty"`  // only in the candidate's text
+	Second []string `json:"second,omitempty"` // only in the reply after it
 }
 
 // Predecessor points from a candidate to an earlier one.
@@ -126,8 +184,10 @@ type Withdrawal struct {
 
 // Closing is a candidate that has ended.
 type Closing struct {
-	N    int       `json:"n"`
-	Why  EventType `json:"why"` // EventSuperseded, EventWithdrawn, EventAccepted or EventRemoved
+	N int `json:"n"`
+	// Why is EventSuperseded, EventWithdrawn, EventAccepted, EventRemoved, EventRenamed or EventReviewOff. It is
+	// EventRejected for a rejection that can no longer be undone, whose pull request is closed already.
+	Why  EventType `json:"why"`
 	Pull int       `json:"pull,omitempty"`
 	// Commit is what its branch may hold and still be deleted. It is empty for a branch edited by hand.
 	Commit Object `json:"commit,omitempty"`
@@ -150,6 +210,7 @@ type Acceptance struct {
 	By        string    `json:"by"`
 	Approvers []string  `json:"approvers,omitempty"`
 	Verdict   Verdict   `json:"verdict,omitempty"`
+	Note      string    `json:"note,omitempty"` // why, in the person's words
 	Pull      int       `json:"pull,omitempty"`
 	Commit    Object    `json:"commit,omitempty"`
 	// Provenance is the blob of the snapshot's ".json" file.
@@ -166,8 +227,13 @@ type Evidence struct {
 	Size   int64     `json:"size"`
 	// Sums is the SHA-256 of its SHA256SUMS file.
 	Sums string `json:"sums,omitempty"`
-	// Picture is set when it holds a screenshot.
+	// Picture is set when it holds a picture of the page, and Before when it also holds one of the accepted version.
 	Picture bool `json:"picture,omitempty"`
+	Before  bool `json:"before,omitempty"`
+	// NoPicture says why it holds none, where one was wanted.
+	NoPicture string `json:"no_picture,omitempty"`
+	// Pictured is the path of the site's page that the pictures show.
+	Pictured string `json:"pictured,omitempty"`
 }
 
 // KeptEvidence returns the entry of an evidence commit, unless it was pruned.
@@ -195,3 +261,20 @@ func (s *State) Deadline() (time.Time, bool) {
 	}
 	return s.Pending.Since.Add(s.Policy.ReviewWithin.Duration()), true
 }
+
+// PullsPerDay is how many pull requests one source may get in 24 hours. The next one waits.
+const PullsPerDay = 3
+
+// HeldUntil returns when the open candidate may get its pull request, if PullsPerDay holds it back, or else zero.
+func (s *State) HeldUntil(now time.Time) time.Time {
+	if s.Pending == nil || s.Pending.AnyPull() != 0 || len(s.Opened) < PullsPerDay {
+		return time.Time{}
+	}
+	if until := s.Opened[0].Add(24 * time.Hour); until.After(now) && !InFuture(s.Opened[0], now) {
+		return until
+	}
+	return time.Time{}
+}
+
+// InFuture reports whether a recorded time lies further ahead than two sound clocks differ.
+func InFuture(t, now time.Time) bool { return t.Sub(now) > 15*time.Minute }

@@ -109,7 +109,7 @@ func TestARunStoppedAtAnyWriteEndsAsIfUndisturbed(t *testing.T) {
 		stopped := func(t *testing.T, at int) (*world, *fuse) {
 			w, hub := busyDay(t, onForge)
 			f := &fuse{blowsAt: at}
-			w.adjust = func(app *cli.App) { app.Env.Store.Checkpoint = f.pass }
+			w.adjust = func(app *cli.App) { app.Env.Store.Disk = rig.NewDisk(f.pass) }
 			if onForge {
 				hub.Intercept(f.intercept)
 				defer hub.Intercept(nil)

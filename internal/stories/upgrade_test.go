@@ -20,7 +20,7 @@ func (w *world) blameTheExtractor(id string) {
 	must(w.t, err)
 	seen := l.State(id).Observed
 	seen.Rules, seen.Extractor = record.Rules{}, extract.Revision-1
-	commit, err := l.Append(ledger.Addition{At: w.clock.Now(), Status: func() record.Status { return record.Status{} }})
+	commit, err := l.Append(ledger.Addition{At: w.clock.Now(), Views: func() ledger.Views { return ledger.Views{} }})
 	must(w.t, err)
 	must(w.t, checkout.Store.Flush())
 	if w.git("branch", "-f", record.LedgerBranch, string(commit)); w.forge != nil {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,9 +15,6 @@ import (
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/view/markdown"
-	"fineprint.example/fineprint/internal/view/metrics"
-	"fineprint.example/fineprint/internal/view/words"
 )
 
 // Addition is what an entry holds besides the ledger's states.
@@ -24,21 +22,29 @@ type Addition struct {
 	At     time.Time
 	Events []record.Event
 	Reads  []record.ReadEntry
-	// Status is called for the rendered files, unless the entry leaves every source as it was.
-	Status func() record.Status
-	Links  record.Links
-	// Stamp, if set, returns a time-stamp token for a seal, or nil when there is none to be had now.
+	// Headline ends the commit's message. It must hold no watched text, and nothing that a user typed.
+	Headline string
+	// Views is called unless the entry leaves every source as it was.
+	Views func() Views
+	// Stamp, if set, returns a time-stamp token for a seal, or nil to wait for a later entry's.
 	Stamp func(seal []byte) []byte
+}
+
+// Views are the files that others read.
+type Views struct {
+	Status         record.Status
+	Board, Metrics []byte
 }
 
 // Append writes the next entry to the store and makes it the tip. The caller moves the branch.
 func (l *Ledger) Append(add Addition) (record.Object, error) {
-	seal := Seal{Entry: l.tip.Seal.Entry + 1, At: add.At, Status: l.tip.Seal.Status, Stamp: add.Stamp != nil}
+	seal := Seal{Entry: l.tip.Seal.Entry + 1, At: add.At, Stamp: add.Stamp != nil}
+	seal.Status, seal.Statements = l.tip.Seal.Status, l.tip.Seal.Statements
 	if l.Tip() != "" {
 		seal.Previous = record.Sum(l.tip.SealBytes)
 	}
-	if seal.At.Before(l.tip.Seal.At) { // another machine's clock is ahead
-		seal.At = l.tip.Seal.At
+	if last := l.tip.Seal.At; seal.At.Before(last) && !record.InFuture(last, seal.At) { // another machine's clock is a little ahead
+		seal.At = last
 	}
 
 	state, errState := encodeLines(l.States)
@@ -54,10 +60,12 @@ func (l *Ledger) Append(add Addition) (record.Object, error) {
 	w.put(eventsFile, events)
 	w.put(readsFile, reads)
 	seal.Index, seal.Archive, seal.Events, seal.Reads = record.Sum(Index(state)), record.Sum(archive), record.Sum(events), record.Sum(reads)
-	if seal.Index != l.tip.Seal.Index {
+	if seal.Index != l.tip.Seal.Index || l.tip.Format != Format {
 		w.put(stateFile, state)
+		l.placeTexts(&w)
+		seal.Statements = record.Sum(StatementIndex(l.States))
 		var err error
-		if seal.Status, err = w.render(add.Status(), add.Links); err != nil {
+		if seal.Status, err = w.render(add.Views()); err != nil {
 			return "", err
 		}
 	}
@@ -68,24 +76,48 @@ func (l *Ledger) Append(add Addition) (record.Object, error) {
 	}
 	sealBytes = append(sealBytes, '\n')
 	w.put(sealFile, sealBytes)
-	if err := errors.Join(l.stamp(&w, seal.Entry, sealBytes, add.Stamp), w.group.Wait()); err != nil {
+	if err := errors.Join(l.stamp(&w, seal, sealBytes, add.Stamp), w.group.Wait()); err != nil {
 		return "", err
 	}
 
-	observed := map[string]bool{}
-	for _, e := range add.Events {
-		if e.Type == record.EventObserved && !observed[e.Source] {
-			observed[e.Source] = true
-			w.edits = append(w.edits, snapshot.Place(ObservedDir, e.Source, l.State(e.Source).Observed)...)
-		}
+	message := fmt.Sprintf("Entry %d", seal.Entry)
+	if add.Headline != "" {
+		message += ": " + add.Headline
 	}
-	commit, err := snapshot.Commit(l.store, l.tip.Commit, w.edits, snapshot.Machine(seal.At), message(seal, add))
+	commit, err := snapshot.Commit(l.store, l.tip.Commit, w.edits, snapshot.Machine(seal.At), message+"\n")
 	if err != nil {
 		return "", err
 	}
 	l.tip, err = Read(l.store, commit)
 	return commit, err
 }
+
+// texts are the objects of a source that an entry holds as files.
+type texts struct{ observed, margin record.Object }
+
+func textsOf(s *record.State) texts {
+	if s.Observed == nil {
+		return texts{}
+	}
+	return texts{s.Observed.Text, s.Margin.Text}
+}
+
+// placeTexts makes the files follow the states.
+func (l *Ledger) placeTexts(w *writer) {
+	for _, s := range l.States {
+		was, is := l.texts[s.ID], textsOf(s)
+		if was.observed != is.observed {
+			w.edit(snapshot.Place(ObservedDir, s.ID, cmp.Or(s.Observed, &record.Sighting{}))...)
+		}
+		if was.margin != is.margin {
+			w.edit(git.Edit{Path: MarginPath(s.ID), ID: is.margin})
+		}
+		l.texts[s.ID] = is
+	}
+}
+
+// MarginPath returns where an entry holds a source's margin.
+func MarginPath(id string) string { return MarginDir + "/" + record.TextPath(id, false) }
 
 // writer stores an entry's files side by side.
 type writer struct {
@@ -103,32 +135,20 @@ func (w *writer) put(path string, data []byte) {
 	})
 }
 
-func (w *writer) edit(e git.Edit) {
+func (w *writer) edit(edits ...git.Edit) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.edits = append(w.edits, e)
+	w.edits = append(w.edits, edits...)
 }
 
 // render writes the files that others read, and returns the sum of status.json.
-func (w *writer) render(status record.Status, links record.Links) (string, error) {
-	w.put(metricsFile, metrics.Text(status))
-	w.put(boardFile, []byte(markdown.Board(status, links, 0)))
+func (w *writer) render(views Views) (string, error) {
+	w.put(metricsFile, views.Metrics)
+	w.put(boardFile, views.Board)
 	// One source a line, so that a run's difference is small and can be read.
-	sources, err := encodeLines(status.Sources)
+	sources, err := encodeLines(views.Status.Sources)
 	document := fmt.Appendf(nil, "{\"as_of\":%q,\"sources\":[\n%s\n]}\n",
-		status.AsOf.Format(time.RFC3339), bytes.ReplaceAll(bytes.TrimSpace(sources), []byte("\n"), []byte(",\n")))
+		views.Status.AsOf.Format(time.RFC3339), bytes.ReplaceAll(bytes.TrimSpace(sources), []byte("\n"), []byte(",\n")))
 	w.put(statusFile, document)
 	return record.Sum(document), err
-}
-
-// message holds counts alone: no watched text, and nothing that a user typed.
-func message(seal Seal, add Addition) string {
-	if len(add.Reads) == 0 {
-		return fmt.Sprintf("Entry %d\n", seal.Entry)
-	}
-	var counts record.Counts
-	for _, read := range add.Reads {
-		counts.Add(read.Outcome)
-	}
-	return fmt.Sprintf("Entry %d: %s\n", seal.Entry, words.Headline(counts))
 }

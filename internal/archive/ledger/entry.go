@@ -14,6 +14,7 @@ import (
 // Entry is one commit of the ledger. Its files are read when asked for.
 type Entry struct {
 	Commit    git.Commit
+	Format    int
 	Seal      Seal
 	SealBytes []byte
 
@@ -27,12 +28,12 @@ func Read(store *git.Store, commit record.Object) (Entry, error) {
 		return Entry{}, err
 	}
 	e := Entry{Commit: c, store: store}
-	format, err := e.file(formatFile)
+	format, err := e.File(formatFile)
 	if err == nil {
-		err = checkFormat(format)
+		e.Format, err = checkFormat(format)
 	}
 	if err == nil {
-		e.SealBytes, err = e.file(sealFile)
+		e.SealBytes, err = e.File(sealFile)
 	}
 	if err == nil && json.Unmarshal(e.SealBytes, &e.Seal) != nil {
 		err = fmt.Errorf("ledger commit %.12s has no valid %s", commit, sealFile)
@@ -40,8 +41,8 @@ func Read(store *git.Store, commit record.Object) (Entry, error) {
 	return e, err
 }
 
-// file returns a file of the entry, or nothing where there is none.
-func (e Entry) file(path string) ([]byte, error) {
+// File returns a file of the entry, or nothing where there is none.
+func (e Entry) File(path string) ([]byte, error) {
 	entry, found, err := e.store.Lookup(e.Commit.Tree, path)
 	if err != nil || !found {
 		return nil, err
@@ -51,7 +52,7 @@ func (e Entry) file(path string) ([]byte, error) {
 
 // lines decodes a file of JSON lines: all of them, or those whose field names the source id.
 func lines[T any](e Entry, path, field, id string) ([]T, error) {
-	data, err := e.file(path)
+	data, err := e.File(path)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func (e Entry) States() ([]*record.State, error) { return lines[*record.State](e
 // Record returns a source's line of the state file with its state, and the Index that ties it to the seal. The
 // state is nil where the entry does not know the source.
 func (e Entry) Record(id string) (state *record.State, line, index []byte, err error) {
-	data, err := e.file(stateFile)
+	data, err := e.File(stateFile)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -120,15 +121,13 @@ func ReadHistory(store *git.Store, tip record.Object) (History, error) {
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return bytes.Equal(a.SealBytes, b.SealBytes) }), err
 }
 
-// Until returns the entries that were written by a time.
+// Until returns the entries that were written by a time. One that a later entry follows was written before it,
+// whatever its own clock said.
 func (h History) Until(at time.Time) History {
-	n, _ := slices.BinarySearchFunc(h, at, func(e Entry, at time.Time) int {
-		if e.Seal.At.After(at) {
-			return 1
-		}
-		return -1
-	})
-	return h[:n]
+	for len(h) > 0 && h[len(h)-1].Seal.At.After(at) {
+		h = h[:len(h)-1]
+	}
+	return h
 }
 
 // Events returns all that happened to a source, or to all for the empty id, in the order that it was recorded.
@@ -151,3 +150,5 @@ func collect[T any](h History, of func(Entry) ([]T, error)) ([]T, error) {
 	})
 	return slices.Concat(each...), err
 }
+
+func (e Entry) file(path string) ([]byte, error) { return e.File(path) }

@@ -16,10 +16,11 @@ import (
 
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 )
 
 // Format is the version of the archive format that this program writes, and the newest that it reads.
-const Format = 1
+const Format = 2
 
 // The files of an entry.
 const (
@@ -36,6 +37,8 @@ const (
 
 	// ObservedDir holds each source's text as last seen.
 	ObservedDir = "observed"
+	// MarginDir holds each source's margin as last seen.
+	MarginDir = "margin"
 )
 
 // ErrNewerFormat says that a later release wrote the ledger.
@@ -47,12 +50,13 @@ type Ledger struct {
 	States  []*record.State // sorted by id
 
 	store *git.Store
-	tip   Entry // zero before the first entry
+	tip   Entry            // zero before the first entry
+	texts map[string]texts // by source: what the tip holds
 }
 
 // Open reads the ledger at a commit. The empty commit gives an empty ledger.
 func Open(store *git.Store, commit record.Object) (*Ledger, error) {
-	l := &Ledger{store: store}
+	l := &Ledger{store: store, texts: map[string]texts{}}
 	if commit == "" {
 		return l, nil
 	}
@@ -69,6 +73,12 @@ func Open(store *git.Store, commit record.Object) (*Ledger, error) {
 	}
 	if err := json.Unmarshal(files.archive, &l.Archive); err != nil {
 		return nil, fmt.Errorf("the ledger's %s: %w", archiveFile, err)
+	}
+	for _, s := range l.States {
+		l.texts[s.ID] = textsOf(s)
+		if l.tip.Format == 1 {
+			track.FromFormat1(s)
+		}
 	}
 	return l, nil
 }
@@ -98,13 +108,13 @@ func (l *Ledger) search(id string) (int, bool) {
 }
 
 // checkFormat comes before anything else of an entry is decoded.
-func checkFormat(data []byte) error {
+func checkFormat(data []byte) (int, error) {
 	version, err := strconv.Atoi(string(bytes.TrimSpace(data)))
 	switch {
 	case err != nil || version < 1:
-		return fmt.Errorf("the branch %s has no valid %s file, so it is no ledger", record.LedgerBranch, formatFile)
+		return 0, fmt.Errorf("the branch %s has no valid %s file, so it is no ledger", record.LedgerBranch, formatFile)
 	case version > Format:
-		return fmt.Errorf("the ledger has format %d, and this program reads up to %d: %w", version, Format, ErrNewerFormat)
+		return 0, fmt.Errorf("the ledger has format %d, and this program reads up to %d: %w", version, Format, ErrNewerFormat)
 	}
-	return nil
+	return version, nil
 }

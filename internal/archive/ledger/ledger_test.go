@@ -11,6 +11,7 @@ import (
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 )
 
 var start = time.Date(2027, time.March, 1, 6, 0, 0, 0, time.UTC)
@@ -29,7 +30,7 @@ func newLedger(t *testing.T) *Ledger {
 }
 
 func (l *Ledger) add(hour int, add Addition) {
-	add.At, add.Status = start.Add(time.Duration(hour)*time.Hour), func() record.Status { return record.Status{} }
+	add.At, add.Views = start.Add(time.Duration(hour)*time.Hour), func() Views { return Views{} }
 	must(l.Append(add))
 }
 
@@ -59,7 +60,7 @@ func TestOpenRefusesWhatItCannotRelyOn(t *testing.T) {
 	l.Ensure("a")
 	l.add(0, Addition{})
 	for _, row := range []struct{ path, content, says string }{
-		{formatFile, "2\n", "upgrade"},
+		{formatFile, "3\n", "upgrade"},
 		{formatFile, "one", "is no ledger"},
 		{sealFile, "{", "no valid seal.json"},
 		{stateFile, "", "state.jsonl was edited"},
@@ -81,15 +82,15 @@ func TestAPersonsCommitIsNoEntry(t *testing.T) {
 	l.add(0, Addition{Events: []record.Event{{Source: "a", Type: record.EventRemoved}}})
 	l = must(Open(l.store, l.byHand(boardFile, "A note")))
 	l.add(1, Addition{})
-	damage, events := must(Verify(must(Commits(l.store, l.Tip())))), must(l.history().Events(""))
-	if len(l.history()) != 2 || len(events) != 1 || len(damage) != 0 {
-		t.Errorf("%d entries, %d events and the damage %q; want 2, 1 and none", len(l.history()), len(events), damage)
+	damage, events := l.tip.CheckSeal(), must(l.history().Events(""))
+	if len(l.history()) != 2 || len(events) != 1 || damage != nil {
+		t.Errorf("%d entries, %d events and the damage %v; want 2, 1 and none", len(l.history()), len(events), damage)
 	}
 }
 
-func TestTimeNeverRunsBackwards(t *testing.T) {
+func TestAClockThatWasAheadDatesNoLaterEntry(t *testing.T) {
 	l := newLedger(t)
-	for _, hour := range []int{1, 3, 2, 5} {
+	for _, hour := range []int{1, 9000, 3, 5} {
 		l.add(hour, Addition{})
 	}
 	for hour, want := range []int{0, 1, 1, 3, 3, 4} {
@@ -97,6 +98,32 @@ func TestTimeNeverRunsBackwards(t *testing.T) {
 			t.Errorf("by hour %d: %d entries, want %d", hour, got, want)
 		}
 	}
+	last := l.tip.Seal.At
+	must(l.Append(Addition{At: last.Add(-time.Minute)}))
+	if !l.tip.Seal.At.Equal(last) {
+		t.Errorf("a clock that is a minute behind put the seal back to %v", l.tip.Seal.At)
+	}
+}
+
+func TestTheFilesFollowTheStates(t *testing.T) {
+	l := newLedger(t)
+	blob := func(text string) record.Object { return must(l.store.PutBlob([]byte(text))) }
+	want := func(files ...string) {
+		t.Helper()
+		l.add(0, Addition{})
+		l = must(Open(l.store, l.Tip()))
+		for i, path := range []string{"observed/a.txt", "margin/a.txt", "observed/b.txt", "margin/b.txt"} {
+			if got := string(must(l.tip.File(path))); got != files[i] {
+				t.Errorf("%s holds %q, want %q", path, got, files[i])
+			}
+		}
+	}
+	*l.Ensure("a") = record.State{ID: "a", Observed: &record.Sighting{Text: blob("text")}, Margin: record.Margin{Text: blob("menu")}}
+	want("text", "menu", "", "")
+	new(track.Tracker).Rename(l.State("a"), l.Ensure("b"), start)
+	want("", "", "text", "menu")
+	l.State("b").Margin = record.Margin{}
+	want("", "", "text", "")
 }
 
 func TestOneSourcesLinesAreItsOwn(t *testing.T) {
@@ -119,29 +146,27 @@ func TestOneSourcesLinesAreItsOwn(t *testing.T) {
 	}
 }
 
-func TestOverdueTokensCatchUp(t *testing.T) {
+func TestOneTokenDatesTheEntriesBeforeIt(t *testing.T) {
 	l := newLedger(t)
-	down := func([]byte) []byte { return nil }
-	up := func(seal []byte) []byte { return append([]byte("token for "), seal...) }
-	for hour := range catchUp + 5 {
-		l.add(hour, Addition{Stamp: down})
-	}
-	for _, want := range []int{5, 0, 0} {
-		l.add(99, Addition{Stamp: up})
-		history, waits := l.history(), 0
-		for i, entry := range history {
-			token, waiting, err := history[i:].Token()
-			if waiting {
-				waits++
-			} else if err != nil || string(token) != string(up(entry.SealBytes)) {
-				t.Errorf("entry %d has the token %q, %v", entry.Seal.Entry, token, err)
-			}
-		}
-		if waits != want {
-			t.Errorf("%d tokens wait, want %d", waits, want)
+	wait := func([]byte) []byte { return nil }
+	ask := func(seal []byte) []byte { return append([]byte("token for "), seal...) }
+	for hour, stamp := range []func([]byte) []byte{nil, wait, ask, ask, wait} {
+		l.add(hour, Addition{Stamp: stamp})
+		if undated := must(l.Undated()); undated != (hour == 1 || hour == 4) {
+			t.Errorf("entry %d is undated: %v", hour+1, undated)
 		}
 	}
-	if files := must(l.stampFiles()); len(files) != 1 {
-		t.Errorf("the tip holds %d tokens, want only its own", len(files))
+	history := l.history()
+	for i, want := range []int{2, 2, 2, 3} {
+		token, signed, err := history[i:].Covering()
+		if err != nil || i+signed != want || string(token) != string(ask(history[want].SealBytes)) {
+			t.Errorf("entry %d is dated by entry %d with %q, %v", i+1, i+signed+1, token, err)
+		}
+	}
+	if token, _, err := history[4:].Covering(); token != nil || err != nil {
+		t.Errorf("the last entry has the token %q, %v", token, err)
+	}
+	if files := must(l.tip.stampFiles(l.store)); len(files) != 1 {
+		t.Errorf("the tip holds %d files of stamps, want only its own", len(files))
 	}
 }

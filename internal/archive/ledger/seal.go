@@ -22,7 +22,9 @@ type Seal struct {
 	Events   string `json:"events"`
 	Reads    string `json:"reads"`
 	Status   string `json:"status"`
-	// Stamp is set when a time-stamp token is owed for this seal.
+	// Statements is the SHA-256 of the StatementIndex. Format 1 has none.
+	Statements string `json:"statements,omitempty"`
+	// Stamp is set when a time-stamp token is owed, for this seal or a later one.
 	Stamp bool `json:"stamp,omitempty"`
 }
 
@@ -32,6 +34,43 @@ func Index(state []byte) []byte {
 	index := make([]byte, 0, bytes.Count(state, []byte("\n"))*(2*sha256.Size+1))
 	for line := range bytes.Lines(state) {
 		sum := sha256.Sum256(line)
+		index = append(hex.AppendEncode(index, sum[:]), '\n')
+	}
+	return index
+}
+
+// Statement is what a proof shows of a source: what was read and accepted, and none of our claims, checks or notes.
+func Statement(s *record.State) []byte {
+	statement := make([]byte, 0, 512)
+	line := func(name, value string) {
+		if value != "" {
+			statement = append(append(append(append(statement, name...), ' '), value...), '\n')
+		}
+	}
+	var seen record.Sighting
+	if s.Observed != nil {
+		seen = *s.Observed
+	}
+	evidence, _ := s.KeptEvidence(seen.Evidence)
+	line("source", s.ID)
+	line("url", seen.URL)
+	if !s.Read.At.IsZero() {
+		line("read", s.Read.At.Format(time.RFC3339)+" "+string(s.Read.Outcome))
+	}
+	line("text", string(seen.Version))
+	line("margin", s.Margin.Sum)
+	line("evidence", evidence.Sums)
+	if s.Accepted != nil {
+		line("accepted", string(s.Accepted.Version))
+	}
+	return statement
+}
+
+// StatementIndex lists the SHA-256 of each source's Statement, one a line.
+func StatementIndex(states []*record.State) []byte {
+	index := make([]byte, 0, len(states)*(2*sha256.Size+1))
+	for _, s := range states {
+		sum := sha256.Sum256(Statement(s))
 		index = append(hex.AppendEncode(index, sum[:]), '\n')
 	}
 	return index
@@ -53,6 +92,18 @@ func (e *EditedError) Error() string {
 	return fmt.Sprintf("ledger entry %d (commit %.12s): %s was edited after it was sealed", e.Entry, e.Commit, e.File)
 }
 
+// CheckSeal fails with an *EditedError where a file of the entry is not the one that was sealed.
+func (e Entry) CheckSeal() error {
+	if _, err := e.sealed(); err != nil {
+		return err
+	}
+	status, err := e.File(statusFile)
+	if err == nil && record.Sum(status) != e.Seal.Status {
+		return &EditedError{e.Seal.Entry, e.Commit.ID, statusFile}
+	}
+	return err
+}
+
 // sealed returns the entry's files, after checking each against the seal.
 func (e Entry) sealed() (files sealedFiles, err error) {
 	same := func(data []byte) []byte { return data }
@@ -66,7 +117,7 @@ func (e Entry) sealed() (files sealedFiles, err error) {
 		{eventsFile, e.Seal.Events, same, &files.events},
 		{readsFile, e.Seal.Reads, same, &files.reads},
 	} {
-		if *f.data, err = e.file(f.name); err != nil {
+		if *f.data, err = e.File(f.name); err != nil {
 			return files, err
 		}
 		if record.Sum(f.summed(*f.data)) != f.sum {

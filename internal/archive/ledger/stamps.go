@@ -2,75 +2,93 @@ package ledger
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"fineprint.example/fineprint/internal/archive/git"
 )
 
-// An entry's stamps folder holds the tokens obtained while it was written, and the seals that still wait for one.
+// An entry's stamps folder holds the token for its seal, or else a mark that it waits for a later entry's. Each seal
+// holds the hash of the one before, so one token dates them all. In format 1 the folder may also hold tokens that came
+// late for earlier entries.
 const (
 	tokenSuffix   = ".tsr"
 	waitingSuffix = ".waiting"
 )
 
-// catchUp is how many overdue tokens one entry asks for.
-const catchUp = 25
-
 func stampPath(entry int, suffix string) string {
 	return fmt.Sprintf("%s/%08d%s", stampsDir, entry, suffix)
 }
 
-// stamp asks for the new seal's token and for those that are overdue, and drops the tokens of the entry before.
-func (l *Ledger) stamp(w *writer, entry int, seal []byte, ask func([]byte) []byte) error {
-	if ask != nil {
-		if token := ask(seal); token != nil {
-			w.put(stampPath(entry, tokenSuffix), token)
-		} else {
-			w.put(stampPath(entry, waitingSuffix), seal)
-		}
-	}
-	before, err := l.stampFiles()
-	asked := 0
+// stamp replaces the stamps folder of the entry before with the new one's.
+func (l *Ledger) stamp(w *writer, seal Seal, sealBytes []byte, ask func([]byte) []byte) error {
+	before, err := l.tip.stampFiles(l.store)
 	for _, file := range before {
-		name, waiting := strings.CutSuffix(stampsDir+"/"+file.Name, waitingSuffix)
-		if !waiting {
-			w.edit(git.Edit{Path: name})
-			continue
-		}
-		if asked++; ask == nil || asked > catchUp {
-			continue
-		}
-		overdue, err := l.store.Blob(file.ID)
-		if err != nil {
-			return err
-		}
-		if token := ask(overdue); token != nil {
-			w.edit(git.Edit{Path: name + waitingSuffix})
-			w.put(name+tokenSuffix, token)
-		}
+		w.edit(git.Edit{Path: stampsDir + "/" + file.Name})
+	}
+	if !seal.Stamp {
+		return err
+	}
+	if token := ask(sealBytes); token != nil {
+		w.put(stampPath(seal.Entry, tokenSuffix), token)
+	} else {
+		w.put(stampPath(seal.Entry, waitingSuffix), nil)
 	}
 	return err
 }
 
-func (l *Ledger) stampFiles() ([]git.Entry, error) {
-	dir, _, err := l.store.Lookup(l.tip.Commit.Tree, stampsDir)
+func (e Entry) stampFiles(store *git.Store) ([]git.Entry, error) {
+	dir, _, err := store.Lookup(e.Commit.Tree, stampsDir)
 	if err != nil {
 		return nil, err
 	}
-	return l.store.Tree(dir.ID)
+	return store.Tree(dir.ID)
 }
 
-// Token returns the time-stamp token of the first entry of h, looking for it in the later ones while it is overdue.
-// It returns nil, and whether the token is still waited for, where there is none.
-func (h History) Token() (token []byte, waiting bool, err error) {
-	entry := h[0].Seal.Entry
-	for _, e := range h {
-		if token, err := e.file(stampPath(entry, tokenSuffix)); token != nil || err != nil {
-			return token, false, err
-		}
-		if seal, err := e.file(stampPath(entry, waitingSuffix)); seal == nil || err != nil {
-			return nil, false, err
+// Tokens returns the time-stamp tokens that an entry holds, by the number of the entry whose seal each signs, and
+// whether the entry says that it waits for one. An entry with Seal.Stamp has its own token or waits.
+func (e Entry) Tokens() (tokens map[int][]byte, waits bool, err error) {
+	files, err := e.stampFiles(e.store)
+	tokens = map[int][]byte{}
+	for _, file := range files {
+		waits = waits || stampsDir+"/"+file.Name == stampPath(e.Seal.Entry, waitingSuffix)
+		if entry, errName := strconv.Atoi(strings.TrimSuffix(file.Name, tokenSuffix)); errName == nil && err == nil {
+			tokens[entry], err = e.store.Blob(file.ID)
 		}
 	}
-	return nil, true, nil
+	return tokens, waits, err
+}
+
+// Undated reports whether the tip waits for a token.
+func (l *Ledger) Undated() (bool, error) {
+	if !l.tip.Seal.Stamp {
+		return false, nil
+	}
+	_, waits, err := l.tip.Tokens()
+	return waits, err
+}
+
+// Covering returns the earliest token that dates the first entry of h, and the index in h of the entry whose seal it
+// signs. The token is nil where there is none yet.
+func (h History) Covering() (token []byte, signed int, err error) {
+	for _, e := range h {
+		tokens, _, err := e.Tokens()
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, entry := range slices.Sorted(maps.Keys(tokens)) {
+			if i := entry - h[0].Seal.Entry; i >= 0 && i < len(h) {
+				return tokens[entry], i, nil
+			}
+		}
+	}
+	return nil, 0, nil
+}
+
+// Token returns the token that signs the first entry of h itself.
+func (h History) Token() (token []byte, waiting bool, err error) {
+	tokens, waits, err := h[0].Tokens()
+	return tokens[h[0].Seal.Entry], waits, err
 }

@@ -18,18 +18,16 @@ type proposal struct {
 	proven   bool      // only our rules moved
 	fleeting bool      // the candidate that it replaces was shown by a single read
 	evidence record.Evidence
+	volatile *record.Volatile
 }
 
 // propose cuts a candidate from the observed text, in place of the open one.
 func (t *Tracker) propose(s *record.State, p proposal) {
-	s.Candidates++
-	c := &record.Candidate{Sighting: *s.Observed, N: s.Candidates, Kind: record.KindChange, Since: p.since}
-	switch {
-	case s.Accepted == nil || s.Accepted.Edited || s.Accepted.URL != c.URL:
-		c.Kind = record.KindBaseline
-	case p.proven:
-		c.Kind = record.KindRebaseline
+	c := &record.Candidate{Sighting: *s.Observed, Kind: kindOf(s, s.Observed, p.proven), Since: p.since, Volatile: p.volatile}
+	if !s.Unreviewed.IsZero() && c.Kind == record.KindChange {
+		c.Since = earlier(c.Since, s.Unreviewed)
 	}
+	s.Unreviewed = time.Time{}
 
 	if old := s.Pending; old != nil {
 		if old.Kind == c.Kind {
@@ -51,21 +49,48 @@ func (t *Tracker) propose(s *record.State, p proposal) {
 			c.Since = earlier(c.Since, rejected.Since)
 		}
 	}
+	t.open(s, p.at, p.evidence, c)
+}
 
-	evidence, kept := s.KeptEvidence(c.Evidence)
-	if !kept {
-		evidence = p.evidence
+// kindOf says why a text differs from what is accepted. Other text at a new url is a change like any
+// other, or moving the url would let it pass unseen among the baselines.
+func kindOf(s *record.State, seen *record.Sighting, proven bool) record.Kind {
+	switch {
+	case s.Accepted == nil || s.Accepted.Edited || s.Accepted.Version == seen.Version:
+		return record.KindBaseline
+	case proven:
+		return record.KindRebaseline
 	}
-	if c.Evidence = evidence.Commit; evidence.Commit != "" {
-		evidence.N, evidence.At = c.N, p.at
-		s.Evidence = append(s.Evidence, evidence)
-	}
-	c.Summary = t.Measure(s.AcceptedText(), c.Text)
+	return record.KindChange
+}
+
+// open numbers a candidate, and makes it the open one.
+func (t *Tracker) open(s *record.State, at time.Time, evidence record.Evidence, c *record.Candidate) {
+	c.N = t.keep(s, &c.Sighting, evidence, at)
 	s.Pending = c
-
 	e := Waiting(s)
-	e.Sighting = new(c.Sighting)
-	t.emit(s, p.at, e)
+	e.Sighting, e.Before = new(c.Sighting), s.AcceptedText()
+	t.emitCompared(s, at, e, c.Text)
+}
+
+// keep takes the source's next number for a text, and keeps under it the evidence that it has, or else the fresh one.
+func (t *Tracker) keep(s *record.State, seen *record.Sighting, fresh record.Evidence, at time.Time) int {
+	s.Candidates++
+	evidence, kept := s.KeptEvidence(seen.Evidence)
+	if !kept {
+		evidence = fresh
+	}
+	if seen.Evidence = evidence.Commit; evidence.Commit != "" {
+		evidence.N, evidence.At = s.Candidates, at
+		s.Evidence = append(s.Evidence, evidence)
+		t.Kept = append(t.Kept, Kept{s.ID, s.EvidenceRef(evidence.N), evidence.Commit})
+	}
+	return s.Candidates
+}
+
+// MayBatch reports whether the open candidate may be accepted among others, without being read.
+func MayBatch(s *record.State) bool {
+	return s.Pending != nil && s.Pending.Kind != record.KindChange && !s.Pending.Edited
 }
 
 // Waiting describes the open candidate.
@@ -74,6 +99,9 @@ func Waiting(s *record.State) record.Event {
 	e := about(c, record.EventProposed)
 	e.At, e.Source, e.Summary, e.Since, e.Unstable = c.Seen, s.ID, c.Summary, c.Since, c.Unstable
 	e.Until, _ = s.Deadline()
+	if s.Accepted != nil && !s.Accepted.Edited && s.Accepted.URL != c.URL {
+		e.From = s.Accepted.URL
+	}
 	return e
 }
 
@@ -105,14 +133,14 @@ func closing(c *record.Candidate, why record.EventType) record.Closing {
 }
 
 func about(c *record.Candidate, what record.EventType) record.Event {
-	return record.Event{Type: what, Version: c.Version, N: c.N, Kind: c.Kind, Pull: c.Pull}
+	return record.Event{Type: what, Version: c.Version, N: c.N, Kind: c.Kind, Pull: c.AnyPull()}
 }
 
 func nearestPull(c *record.Candidate) int {
-	if c.Pull == 0 && c.Follows != nil {
+	if c.AnyPull() == 0 && c.Follows != nil {
 		return c.Follows.Pull
 	}
-	return c.Pull
+	return c.AnyPull()
 }
 
 func earlier(a, b time.Time) time.Time {

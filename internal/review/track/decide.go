@@ -17,7 +17,8 @@ func (t *Tracker) Accept(s *record.State, a record.Acceptance) {
 		return
 	}
 	t.emit(s, a.At, record.Event{Type: record.EventAccepted, Version: a.Version, N: a.N, Pull: a.Pull, By: a.By, Acceptance: &a})
-	s.Rejected, s.Withdrawn = nil, nil
+	forgetRejections(s)
+	s.Withdrawn, s.Unreviewed = nil, time.Time{}
 	switch c := s.Pending; {
 	case c == nil:
 	case c.Same(&a.Sighting):
@@ -25,6 +26,17 @@ func (t *Tracker) Accept(s *record.State, a record.Acceptance) {
 	case c.Follows != nil && c.Follows.N == a.N:
 		c.Since = c.Seen // the change before it is reviewed now
 	}
+}
+
+// forgetRejections lets the rejected versions count as readings again. A pull request that was told how to undo its
+// rejection is left to be told that this is over.
+func forgetRejections(s *record.State) {
+	for _, c := range s.Rejected {
+		if c.Pull != 0 && !c.Outdated && (s.Accepted == nil || s.Accepted.N != c.N) {
+			s.Closing = append(s.Closing, record.Closing{N: c.N, Why: record.EventRejected, Pull: c.Pull})
+		}
+	}
+	s.Rejected = nil
 }
 
 // Unaccept records that a source's snapshot was deleted from the default branch. Call Recut afterwards.
@@ -37,6 +49,8 @@ func (t *Tracker) Unaccept(s *record.State, by string, at time.Time) {
 // differs from the new one, a candidate is cut from the observed text.
 func (t *Tracker) Recut(s *record.State, now time.Time) {
 	switch seen := s.Observed; {
+	case s.Policy.TellOnly:
+		return
 	case seen != nil && !s.Removed && seen.URL == s.URL && !isAccepted(s, seen) && !isRejected(s, seen):
 		t.propose(s, proposal{at: now, since: now})
 	case s.Pending != nil:
@@ -86,7 +100,7 @@ func (t *Tracker) Reopen(s *record.State, n int, by string, at time.Time) {
 		t.emit(s, at, about(s.Pending, record.EventSuperseded))
 		end(s, record.EventSuperseded)
 	}
-	c.Answered = false
+	c.Answered, c.Outdated, c.Written = false, false, ""
 	s.Pending = &c
 	judge(s)
 }
@@ -101,16 +115,3 @@ func (t *Tracker) Inspect(s *record.State, commit record.Object, edited bool, by
 	}
 	c.Commit, c.Edited = commit, edited
 }
-
-// PullOpened records the number of the open candidate's pull request.
-func (t *Tracker) PullOpened(s *record.State, number int, at time.Time) {
-	if s.Pending.Pull == number {
-		return
-	}
-	s.Pending.Pull = number
-	s.Opened = append(s.Opened[max(0, len(s.Opened)+1-PullsPerDay):], at)
-	t.emit(s, at, about(s.Pending, record.EventOpened))
-}
-
-// PullsPerDay is how many pull requests one source may get in 24 hours. The next one waits.
-const PullsPerDay = 3

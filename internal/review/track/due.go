@@ -31,6 +31,9 @@ func Due(s *record.State, schedule source.Schedule, key string, now time.Time) b
 		return newSlot || waited >= schedule.Every // the latter only when clocks were put back
 	}
 	wait := backoff[min(read.Failures, len(backoff))-1]
+	if schedule.Every < time.Hour { // it waits as many slots as others do hours
+		return slot(schedule, now)-slot(schedule, read.At) >= int64(wait/time.Hour) || waited >= wait
+	}
 	return waited >= wait || wait == day && schedule.Every == day && newSlot && waited >= day-earlyStart
 }
 

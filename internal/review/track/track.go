@@ -1,7 +1,8 @@
 // Package track holds the rules of review: given a source's state and a read or a person's decision, it moves the
 // state and says what happened. It knows no Git, HTTP or clock, and serves local and forge review alike.
 //
-// The rule for a read is the table in observe.go; the rules for decisions are in decide.go.
+// The rule for a read is the table in observe.go, and trust.go says when a reply is believed. The rules for decisions
+// are in decide.go, and those for a source's file in life.go. No other package writes a state.
 package track
 
 import (
@@ -10,16 +11,56 @@ import (
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/claim"
-	"fineprint.example/fineprint/internal/source"
 )
 
 // Tracker moves states in place, and collects what happened to them.
 type Tracker struct {
-	// Measure sizes the change between two texts. The first may be "".
-	Measure func(before, after record.Object) record.Summary
-
 	Events []record.Event
 	Reads  []record.ReadEntry
+	// Kept is the evidence that got a number, and so needs its ref.
+	Kept []Kept
+
+	// Measure is not called.
+	Measure func(before, after record.Object) record.Summary
+
+	comparisons []Comparison
+}
+
+// Kept is the ref of one piece of a source's evidence.
+type Kept struct {
+	Source, Ref string
+	Commit      record.Object
+}
+
+// Comparison is two texts, or two margins, that an event awaits the summary of.
+type Comparison struct {
+	State         *record.State
+	Before, After record.Object // either may be ""
+	Margin        bool
+
+	event int
+}
+
+// Comparisons returns those that were asked for since the last call. Give each its Summarize.
+func (t *Tracker) Comparisons() []Comparison {
+	asked := t.comparisons
+	t.comparisons = nil
+	return asked
+}
+
+// Summarize completes the event that asked for a comparison, and its candidate.
+func (t *Tracker) Summarize(c Comparison, summary record.Summary) {
+	e := &t.Events[c.event]
+	e.Summary = summary
+	if open := c.State.Pending; e.Type == record.EventProposed && open != nil && open.N == e.N {
+		open.Summary = summary
+	}
+}
+
+// emitCompared emits an event that awaits the summary of what lies between its Before and after.
+func (t *Tracker) emitCompared(s *record.State, at time.Time, e record.Event, after record.Object) {
+	t.comparisons = append(t.comparisons, Comparison{s, e.Before, after, e.Type == record.EventMargin, len(t.Events)})
+	t.emit(s, at, e)
 }
 
 func (t *Tracker) emit(s *record.State, at time.Time, e record.Event) {
@@ -30,35 +71,6 @@ func (t *Tracker) emit(s *record.State, at time.Time, e record.Event) {
 // expire comes before each decision that may renew a claim.
 func (t *Tracker) expire(s *record.State, at time.Time) {
 	t.Events = append(t.Events, claim.Expired(s, at)...)
-}
-
-// Configure copies a source's settings into its state, and reports whether any moved.
-func Configure(s *record.State, src *source.Source) bool {
-	sameClaim := func(have record.ClaimState, want record.Claim) bool { return have.Claim == want }
-	if !s.Removed && s.URL == src.URL && s.Name == src.Name && s.Policy == src.Policy &&
-		slices.EqualFunc(s.Claims, src.Claims, sameClaim) {
-		return false
-	}
-	claims := make([]record.ClaimState, len(src.Claims))
-	for i, want := range src.Claims {
-		if old := slices.IndexFunc(s.Claims, func(c record.ClaimState) bool { return c.ID == want.ID }); old >= 0 {
-			claims[i] = s.Claims[old]
-		}
-		if claims[i].Claim != want {
-			claims[i].Claim, claims[i].Accepted, claims[i].Pending = want, nil, nil
-		}
-	}
-	s.Removed, s.URL, s.Name, s.Policy, s.Claims = false, src.URL, src.Name, src.Policy, claims
-	return true
-}
-
-// Remove records that a source's file is gone.
-func (t *Tracker) Remove(s *record.State, at time.Time) {
-	s.Removed, s.Read.Key = true, ""
-	t.emit(s, at, record.Event{Type: record.EventRemoved})
-	if s.Pending != nil {
-		end(s, record.EventRemoved)
-	}
 }
 
 // Attest records an editorial check.
@@ -72,6 +84,8 @@ func (t *Tracker) Attest(s *record.State, check record.Check) {
 // Known returns the state's own sighting of a text, if it has one. Such a text needs no new evidence.
 func Known(s *record.State, seen *record.Sighting) *record.Sighting {
 	switch {
+	case s.Policy.TellOnly && !s.Observed.Same(seen):
+		return nil
 	case s.Pending != nil && s.Pending.Same(seen):
 		return &s.Pending.Sighting
 	case isAccepted(s, seen):

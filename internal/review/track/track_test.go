@@ -22,11 +22,10 @@ type story struct {
 
 func newStory() *story {
 	t := &story{s: &record.State{ID: "terms"}, now: start}
-	t.Measure = func(_, _ record.Object) record.Summary { return record.Summary{} }
-	Configure(t.s, &source.Source{
+	t.Configure(t.s, &source.Source{
 		URL: "https://partner.example/", Claims: []record.Claim{{ID: "fee"}},
 		Policy: record.Policy{ReviewWithin: 2 * 86400, FreshFor: 30 * 86400},
-	})
+	}, start)
 	t.step("A")
 	t.step("accept")
 	return t
@@ -97,7 +96,7 @@ func TestTheTableOfReview(t *testing.T) {
 		{"other text after a withdrawal has its own clock", "B A C", "changed, read 3, change C3 since 3", "observed proposed"},
 
 		{"a withdrawn version returns", "B A B", "changed, read 3, change B3 since 1 after 2 unstable", "observed proposed"},
-		{"two calm reads leave it open", "B A B A A", "unchanged, read 5, change B3 since 1 after 2 unstable", ""},
+		{"two reads of the accepted text leave it open", "B A B A A", "unchanged, read 5, change B3 since 1 after 2 unstable", ""},
 		{"the third withdraws it", "B A B A A A", "unchanged, read 6", "withdrawn"},
 		{"a flip breaks the row", "B A B A A B A A", "unchanged, read 8, change B3 since 1 after 2 unstable", ""},
 		{"a failure breaks the row", "B A B A A error A", "unchanged, read 7, change B3 since 1 after 2 unstable", "recovered"},

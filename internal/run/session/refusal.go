@@ -44,10 +44,8 @@ func (a *Session) writeOffers(ctx context.Context, offers []offer) error {
 // the page can be told from the rest. A ref in its way was left by a run that died before its ledger entry.
 func (a *Session) writeEvidence(ctx context.Context) error {
 	var offers []offer
-	for _, e := range a.Tracker.Events {
-		if e.Type == record.EventProposed && e.Sighting.Evidence != "" {
-			offers = append(offers, offer{home.Ref{Name: record.EvidenceRef(e.Source, e.N), Object: e.Sighting.Evidence}, e.Source})
-		}
+	for _, kept := range a.Tracker.Kept {
+		offers = append(offers, offer{home.Ref{Name: kept.Ref, Object: kept.Commit}, kept.Source})
 	}
 	return a.writeOffers(ctx, offers)
 }

@@ -68,7 +68,7 @@ type Session struct {
 // Open opens the archive around dir.
 func Open(ctx context.Context, env Env, dir string, access Access) (*Session, error) {
 	h, err := home.Open(ctx, dir, home.Options{
-		Publish: access.Publish, ReadOnly: !access.Write, HTTP: env.HTTP, Store: env.Store,
+		Publish: access.Publish, ReadOnly: !access.Write, HTTP: env.HTTP, Store: env.Store, Sleep: env.Sleep,
 		Waiting: func() { env.Note("waiting for another run on this archive to finish") },
 		Token:   func(origin string) string { return github.GitToken(origin, env.Getenv) },
 	})
@@ -78,7 +78,7 @@ func Open(ctx context.Context, env Env, dir string, access Access) (*Session, er
 	a := &Session{Env: env, Access: access, Home: h, summaries: map[[2]record.Object]record.Summary{}, noPicture: map[string]string{}}
 	if h.IsRemote() {
 		a.Forge, err = github.Find(ctx, github.Options{
-			Origin: h.Checkout.Origin(), Getenv: env.Getenv, HTTP: env.HTTP, Now: env.Clock, Sleep: env.Sleep,
+			Origin: h.Checkout.Origin(), Getenv: env.Getenv, HTTP: h.HTTP, Now: env.Clock, Sleep: env.Sleep,
 		})
 	}
 	if err == nil && access.Write {
@@ -128,7 +128,7 @@ func (a *Session) refresh(ctx context.Context) (err error) {
 		if a.Ledger, err = ledger.Open(a.Home.Store, a.View.Ledger()); err != nil {
 			return err
 		}
-		a.Tracker = track.Tracker{Measure: func(before, after record.Object) record.Summary { return a.measure(ctx, before, after) }}
+		a.Tracker = track.Tracker{}
 		a.gathered, a.Dirty, a.proposed = 0, false, nil
 	}
 	if err := a.configure(); err != nil {
@@ -157,10 +157,10 @@ func (a *Session) configure() error {
 		a.Keys = settingsKeys(a.Config)
 	}
 	for _, src := range a.Config.Sources {
-		a.Dirty = track.Configure(a.Ledger.Ensure(src.ID), src) || a.Dirty
+		a.Dirty = a.Tracker.Configure(a.Ledger.Ensure(src.ID), src, a.Env.Now()) || a.Dirty
 	}
 	for _, id := range a.Config.Invalid {
-		a.Ledger.Ensure(id).Removed = false
+		track.Restore(a.Ledger.Ensure(id))
 	}
 	for _, s := range a.Ledger.States {
 		if _, exists := a.Keys[s.ID]; !exists && !s.Removed {

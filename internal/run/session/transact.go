@@ -12,6 +12,10 @@ import (
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/claim"
 	"fineprint.example/fineprint/internal/review/plan"
+	"fineprint.example/fineprint/internal/review/track"
+	"fineprint.example/fineprint/internal/view/markdown"
+	"fineprint.example/fineprint/internal/view/metrics"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 // replays is how often a change is tried while other runs keep writing first.
@@ -46,6 +50,11 @@ func (a *Session) Transact(ctx context.Context, change func() error) error {
 
 // readPatterns applies each claim's pattern to the texts that it has not seen.
 func (a *Session) readPatterns(ctx context.Context) error {
+	for _, c := range a.Tracker.Comparisons() {
+		if !c.Margin {
+			a.Tracker.Summarize(c, a.measure(ctx, c.Before, c.After))
+		}
+	}
 	now, load := a.Env.Now(), func(object record.Object) (record.Text, error) { return a.Text(ctx, object) }
 	for _, s := range a.Ledger.States {
 		if s.Removed {
@@ -98,10 +107,11 @@ func (a *Session) save(ctx context.Context) error {
 	}
 	now := a.Env.Now()
 	commit, err := a.Ledger.Append(ledger.Addition{
-		At: now, Events: a.Tracker.Events, Reads: a.Tracker.Reads, Links: a.Links(), Stamp: a.stamper(ctx),
-		Status: func() record.Status {
+		At: now, Events: a.Tracker.Events, Reads: a.Tracker.Reads, Headline: headline(a.Tracker.Reads), Stamp: a.stamper(ctx),
+		Views: func() ledger.Views {
 			a.Moved = true
-			return claim.Status(a.Ledger.States, now)
+			status := claim.Status(a.Ledger.States, now)
+			return ledger.Views{Status: status, Board: []byte(markdown.Board(status, a.Links(), 0)), Metrics: metrics.Text(status)}
 		},
 	})
 	if err != nil {
@@ -113,8 +123,19 @@ func (a *Session) save(ctx context.Context) error {
 		}
 		return err
 	}
-	a.Tracker.Events, a.Tracker.Reads, a.gathered, a.Dirty, a.proposed = nil, nil, 0, false, nil
+	a.Tracker, a.gathered, a.Dirty, a.proposed = track.Tracker{}, 0, false, nil
 	return nil
+}
+
+func headline(reads []record.ReadEntry) string {
+	if len(reads) == 0 {
+		return ""
+	}
+	var counts record.Counts
+	for _, read := range reads {
+		counts.Add(read.Outcome)
+	}
+	return words.Headline(counts)
 }
 
 // stampTimeout is all that an authority which is down can cost a run.

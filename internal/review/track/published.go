@@ -1,0 +1,71 @@
+package track
+
+import (
+	"slices"
+	"time"
+
+	"fineprint.example/fineprint/internal/record"
+)
+
+// This file records what came of publishing. A function that names a candidate by its number does nothing where the
+// state has moved on from it.
+
+// PullsPerDay is record.PullsPerDay.
+const PullsPerDay = record.PullsPerDay
+
+// BranchCut records the commit of the open candidate's branch, and the one that it was cut on.
+func BranchCut(s *record.State, commit, base record.Object) {
+	s.Pending.Commit, s.Pending.Base, s.Pending.Edited = commit, base, false
+}
+
+// PullOpened records the number of the open candidate's own pull request.
+func (t *Tracker) PullOpened(s *record.State, number int, at time.Time) {
+	if s.Pending.Pull != number {
+		s.Pending.Pull = number
+		t.opened(s, at)
+	}
+}
+
+// JoinBatch records the pull request that offers the open candidate among others, or with 0 that none does.
+func (t *Tracker) JoinBatch(s *record.State, pull int, at time.Time) {
+	joins := pull != 0 && pull != s.Pending.Batch
+	if s.Pending.Batch = pull; joins {
+		t.opened(s, at)
+	}
+}
+
+func (t *Tracker) opened(s *record.State, at time.Time) {
+	s.Opened = append(s.Opened[max(0, len(s.Opened)+1-record.PullsPerDay):], at)
+	t.emit(s, at, about(s.Pending, record.EventOpened))
+}
+
+// PullWritten records what the open candidate's pull request was brought in line with.
+func PullWritten(s *record.State, key string) { s.Pending.Written = key }
+
+// PullClosed records that the pull request of an ended candidate needs nothing more.
+func PullClosed(s *record.State, n int) {
+	for i := range s.Closing {
+		if s.Closing[i].N == n {
+			s.Closing[i].Pull = 0
+		}
+	}
+}
+
+// Answered records the reply to a rejected candidate's pull request, and whether it says that the page has moved on.
+func Answered(s *record.State, n int, outdated bool) {
+	for i := range s.Rejected {
+		if c := &s.Rejected[i]; c.N == n {
+			c.Answered, c.Outdated = true, outdated
+		}
+	}
+}
+
+// ForgetClosings drops the ended candidates that leave nothing to do.
+func ForgetClosings(s *record.State, done func(record.Closing) bool) {
+	s.Closing = slices.DeleteFunc(s.Closing, done)
+}
+
+// DropEvidence lets the evidence of candidate n go.
+func DropEvidence(s *record.State, n int) {
+	s.Evidence = slices.DeleteFunc(s.Evidence, func(e record.Evidence) bool { return e.N == n })
+}
