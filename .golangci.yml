@@ -26,7 +26,7 @@ linters:
       rules:
         vocabulary:
           list-mode: lax
-          files: ["**/internal/{record,source,secret,wait}/**", "!$test"]
+          files: ["**/internal/{record,source,origin,secret,wait}/**", "!$test"]
           allow:
             - fineprint.example/fineprint/internal/record
           deny:
@@ -37,6 +37,7 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/origin
             - fineprint.example/fineprint/internal/secret
             - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/text/
@@ -48,6 +49,7 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/origin
             - fineprint.example/fineprint/internal/secret
             - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/text/
@@ -60,6 +62,7 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/origin
             - fineprint.example/fineprint/internal/secret
             - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/text/
@@ -73,6 +76,7 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/origin
             - fineprint.example/fineprint/internal/secret
             - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/text/
@@ -85,6 +89,7 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/origin
             - fineprint.example/fineprint/internal/secret
             - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/review/
@@ -98,6 +103,7 @@ linters:
           allow:
             - fineprint.example/fineprint/internal/record
             - fineprint.example/fineprint/internal/source
+            - fineprint.example/fineprint/internal/origin
             - fineprint.example/fineprint/internal/secret
             - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/review/

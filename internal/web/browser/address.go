@@ -24,10 +24,10 @@ func (t *tab) checkAddress(address string) (*url.URL, error) {
 		return nil, fail(record.ReasonRedirectRefused, "The page sends the browser on to something that is not a valid URL.")
 	}
 	if err := guard.CheckURL(u, t.settings); err != nil {
-		return nil, fail(record.ReasonRedirectRefused, fmt.Sprintf("The page sends the browser on to %s: %s.", display(u), err))
+		return nil, fail(record.ReasonRedirectRefused, fmt.Sprintf("The page sends the browser on to %s: %s.", fetch.Display(u), err))
 	}
 	if !t.own(u) {
-		return nil, fail(record.ReasonRedirectRefused, fmt.Sprintf("The page sends the browser on to another host: %s.", display(u)))
+		return nil, fail(record.ReasonRedirectRefused, fmt.Sprintf("The page sends the browser on to another host: %s.", fetch.Display(u)))
 	}
 	return u, nil
 }
@@ -45,10 +45,8 @@ func (t *tab) unreached(u *url.URL) error {
 	if err := t.refusal(u); err != nil {
 		return fail(record.ReasonAddressRefused, "The address was refused: "+err.Error()+".")
 	}
-	return fail(record.ReasonNetwork, "The browser got no valid reply from "+display(u)+".")
-}
-
-// display returns an address that a page chose, cut short and without the parts that may hold a secret.
-func display(u *url.URL) string {
-	return fmt.Sprintf("%.200s", &url.URL{Scheme: u.Scheme, Opaque: u.Opaque, Host: u.Host, Path: u.Path})
+	if fault, ok := errors.AsType[*guard.ProxyError](t.proxy.errorFor(u)); ok {
+		return fail(record.ReasonProxy, "The browser did not reach "+fetch.Display(u)+": "+fault.Error()+".")
+	}
+	return fail(record.ReasonNetwork, "The browser got no valid reply from "+fetch.Display(u)+".")
 }

@@ -1,10 +1,10 @@
 // Package browser reads and pictures pages in Chrome or Chromium.
 //
-// Make one [Browser] for a run, call [Browser.Render] and [Browser.Screenshot] from any goroutine, and close it.
+// Make one [Browser] for a run, call [Browser.Render] and [Browser.Picture] from any goroutine, and close it.
 //
-// Each call gets a tab in a browser context of its own, which shares no cookie, cache or connection with another.
-// That context's only way out is a loopback proxy that lives as long as the call, and that connects through the
-// address guard with the settings of that one source.
+// Each page whose scripts run gets a browser context of its own, which shares no cookie, cache or connection with
+// another. A context's only way out is a loopback proxy that connects through the address guard with the settings of
+// that page's source.
 package browser
 
 import (
@@ -12,8 +12,11 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
@@ -23,22 +26,27 @@ import (
 
 const (
 	urlVariable = "FINEPRINT_BROWSER_URL"
-	maxTabs     = 3
+	// maxTabs is high because a tab mostly waits to see whether more text comes.
+	maxTabs = 12
 	// maxFailedStarts is how many starts may fail in a row before later calls are spared the wait.
 	maxFailedStarts = 3
 )
 
+// maxLoading is how many tabs may do more than wait. With more, heavy pages would slow each other past their timeout.
+func maxLoading() int { return 2 * runtime.GOMAXPROCS(0) }
+
 // Options configure a Browser.
 type Options struct {
-	Guard   *guard.Guard
-	Getenv  func(string) string // for PATH and FINEPRINT_BROWSER_URL; nil means os.Getenv
-	Version string              // Fineprint's, for the user agent
+	Guard       *guard.Guard
+	Credentials fetch.Credentials
+	Getenv      func(string) string // for PATH and FINEPRINT_BROWSER_URL; nil means os.Getenv
+	Version     string              // Fineprint's, for the user agent
 }
 
 // Browser lends tabs of one Chrome, and replaces it when it hangs or dies. It is safe for concurrent use.
 type Browser struct {
 	Options
-	tabs chan struct{} // holds a token for each open tab
+	tabs, loading *semaphore.Weighted
 	// grace is how long Chrome may take over a step that does not depend on a server.
 	grace time.Duration
 
@@ -58,7 +66,10 @@ func New(o Options) *Browser {
 	if o.Getenv == nil {
 		o.Getenv = os.Getenv
 	}
-	return &Browser{Options: o, tabs: make(chan struct{}, maxTabs), turn: make(chan struct{}, 1), grace: 15 * time.Second}
+	return &Browser{
+		Options: o, tabs: semaphore.NewWeighted(maxTabs), loading: semaphore.NewWeighted(int64(maxLoading())),
+		turn: make(chan struct{}, 1), grace: 15 * time.Second,
+	}
 }
 
 // Available reports whether a browser is installed or named. It does not try it.
@@ -78,24 +89,30 @@ func (b *Browser) Close() error {
 
 // visit does some work in a new tab. A *pageError from work is the page's fault. Any other error is the
 // browser's, which is then not used again.
-func (b *Browser) visit(ctx context.Context, address string, settings source.Request, work func(context.Context, *tab) error) *record.Failure {
+func (b *Browser) visit(ctx context.Context, address string, settings source.Request, use purpose, work func(context.Context, *tab) error) *record.Failure {
 	if !b.Available() {
 		return &record.Failure{Reason: record.ReasonNoBrowser, Detail: "No browser was found."}
 	}
 	outOfTime := &record.Failure{Reason: record.ReasonBudget, Detail: "The run ended before the browser was done."}
-	select {
-	case b.tabs <- struct{}{}:
-		defer func() { <-b.tabs }()
-	case <-ctx.Done():
+	if b.tabs.Acquire(ctx, 1) != nil {
 		return outOfTime
 	}
+	defer b.tabs.Release(1)
+	if b.loading.Acquire(ctx, 1) != nil {
+		return outOfTime
+	}
+	rests := sync.OnceFunc(func() { b.loading.Release(1) })
+	defer rests()
 
 	c, err := b.borrow(ctx)
 	if err == nil {
 		defer c.users.Done()
 		limited, cancel := context.WithTimeout(ctx, settings.Timeout+b.grace)
 		defer cancel()
-		err = b.inTab(limited, c, address, settings, work)
+		err = b.inTab(limited, c, address, settings, use, func(ctx context.Context, t *tab) error {
+			t.rests = rests
+			return work(ctx, t)
+		})
 	}
 
 	var ofPage *pageError
@@ -158,7 +175,7 @@ func (b *Browser) start(ctx context.Context) (c *chrome, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := b.inTab(ctx, c, probeURL, source.Request{}, probe); err != nil {
+	if err := b.inTab(ctx, c, probeURL, source.Request{}, forText, probe); err != nil {
 		c.stop()
 		return nil, err
 	}
@@ -175,6 +192,7 @@ func (b *Browser) retire(c *chrome) {
 		defer b.running.Done()
 		c.users.Wait()
 		c.stop()
+		c.closeSpareWindows()
 	}()
 }
 

@@ -144,7 +144,7 @@ func TestABrowserThatDoesNotStartIsGivenUp(t *testing.T) {
 	b := New(Options{Getenv: func(name string) string { return map[string]string{"PATH": path}[name] }})
 	defer b.Close()
 	for range maxFailedStarts + 2 {
-		_, failure := b.Screenshot(t.Context(), shopURL, defaults())
+		_, failure := b.Picture(t.Context(), reply(prices), defaults(), Place{})
 		wantReason(t, failure, record.ReasonBrowserFailed)
 		if !strings.Contains(failure.Detail, "No usable sandbox") {
 			t.Errorf("detail = %q", failure.Detail)
@@ -170,7 +170,7 @@ func TestAnAddressWhereNoBrowserAnswersIsNotQuoted(t *testing.T) {
 func TestABrowserThatMissesTheProxyFailsTheProbe(t *testing.T) {
 	t.Parallel()
 	b := newWeb(t).browser(t)
-	failure := b.visit(t.Context(), probeURL, defaults(), func(ctx context.Context, tab *tab) error {
+	failure := b.visit(t.Context(), probeURL, defaults(), forText, func(ctx context.Context, tab *tab) error {
 		tab.proxy = new(proxy) // one that the tab's requests do not come to
 		return probe(ctx, tab)
 	})

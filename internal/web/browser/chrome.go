@@ -27,6 +27,9 @@ type chrome struct {
 	session
 	users sync.WaitGroup
 	stop  func() // leaves nothing of ours behind
+
+	mu    sync.Mutex
+	spare []*window
 }
 
 // findProgram returns the path of the browser to start, or "". Google's build comes first because Ubuntu allows
@@ -59,7 +62,10 @@ func flags(home string, root bool) []string {
 		"--user-data-dir=" + filepath.Join(home, "profile"), "--password-store=basic", "--use-mock-keychain",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
 		"--disable-extensions", "--disable-default-apps", "--disable-domain-reliability", "--no-pings",
-		"--disable-features=MediaRouter,OptimizationHints,Translate,WebRtcHideLocalIpsWithMdns",
+		// Even a headless window would start processes for its address bar, and a spare one for a page that never comes.
+		"--disable-features=MediaRouter,OptimizationHints,Translate,WebRtcHideLocalIpsWithMdns,BackForwardCache,LensOverlay," +
+			"SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,AimEnabled",
+		"--disable-field-trial-config", "--disable-component-extensions-with-background-pages", "--disable-backgrounding-occluded-windows",
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-dev-shm-usage",
 		// Only the proxies resolve names, and nothing goes out over UDP, which they cannot carry.
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE " + proxyHost, "--no-proxy-server",

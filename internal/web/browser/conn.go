@@ -25,7 +25,7 @@ type conn struct {
 	mu        sync.Mutex
 	lastID    int64
 	replies   map[int64]chan *cdproto.Message
-	listeners map[target.SessionID]func(*cdproto.Message)
+	listeners map[target.SessionID]*func(*cdproto.Message)
 }
 
 func newConn(transport chromedp.Transport) *conn {
@@ -33,7 +33,7 @@ func newConn(transport chromedp.Transport) *conn {
 		transport: transport,
 		lost:      make(chan struct{}),
 		replies:   map[int64]chan *cdproto.Message{},
-		listeners: map[target.SessionID]func(*cdproto.Message){},
+		listeners: map[target.SessionID]*func(*cdproto.Message){},
 	}
 	go c.read()
 	return c
@@ -53,7 +53,7 @@ func (c *conn) read() {
 		if reply != nil {
 			reply <- message
 		} else if listener != nil && message.Method != "" {
-			listener(message)
+			(*listener)(message)
 		}
 	}
 }
@@ -77,11 +77,13 @@ type session struct {
 func (s session) listen(ctx context.Context, listener func(*cdproto.Message)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.listeners[s.id] = listener
+	s.listeners[s.id] = &listener
 	context.AfterFunc(ctx, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.listeners, s.id)
+		if s.listeners[s.id] == &listener { // a window may have its next page by now
+			delete(s.listeners, s.id)
+		}
 	})
 }
 

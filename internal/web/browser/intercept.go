@@ -1,6 +1,8 @@
 package browser
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,12 +11,14 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/io"
 	"github.com/chromedp/cdproto/network"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/media"
 )
 
 const maxRedirects = 5
@@ -23,20 +27,39 @@ const maxRedirects = 5
 // windows, dialogs and downloads.
 const confinement = "sandbox allow-scripts allow-same-origin allow-forms"
 
+// stillness is added to the policy of a page that is pictured.
+const stillness = "script-src 'none'; frame-src 'none'; object-src 'none'; media-src 'none'"
+
 // noWebRTC is added to the headers of every document. It leaves all addresses to the proxy, and blocks what would
-// pass the proxy by, also in a sandboxed frame, which starts before page.js can be put there.
+// pass the proxy by, also in a sandboxed frame, which starts before render.js can be put there.
 var noWebRTC = &fetch.HeaderEntry{Name: "Connection-Allowlist", Value: `("*://*:*"); redirects=allow; webrtc=block`}
 
 // noWebRTCSince is the first version of Chrome that obeys noWebRTC.
 const noWebRTCSince = 152
 
 // intercepted is the command that makes a frame hold back the requests that intercept decides on.
-func intercepted() step {
-	return do(fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{
+func (t *tab) intercepted() step {
+	patterns := []*fetch.RequestPattern{
 		{ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageRequest},
 		{ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageResponse},
 		{ResourceType: network.ResourceTypeMedia, RequestStage: fetch.RequestStageRequest},
-	}})
+	}
+	if t.scripts {
+		patterns = append(patterns, &fetch.RequestPattern{ResourceType: network.ResourceTypeFont}, &fetch.RequestPattern{ResourceType: network.ResourceTypeImage})
+	}
+	for _, credential := range t.credentials {
+		patterns = append(patterns, &fetch.RequestPattern{URLPattern: "*://*" + credential.Host + "*"})
+	}
+	if t.charset != "" {
+		patterns = append(patterns, &fetch.RequestPattern{ResourceType: network.ResourceTypeScript, RequestStage: fetch.RequestStageResponse})
+	}
+	return do(fetch.Enable, fetch.EnableParams{Patterns: patterns})
+}
+
+// blankImage stands in for every image of a page that is only read. A script may wait for one before it shows its text.
+func blankImage(id fetch.RequestID) step {
+	const pixel = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff!\xf9\x04\x01\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
+	return answer(id, http.StatusOK, http.Header{"Content-Type": {"image/gif"}, "Access-Control-Allow-Origin": {"*"}}, []byte(pixel))
 }
 
 func proceed(id fetch.RequestID) step {
@@ -57,19 +80,53 @@ func (t *tab) intercept(ctx context.Context, s session, held *fetch.EventRequest
 	switch {
 	case held.ResourceType == network.ResourceTypeMedia: // endless, and no part of a text or a still
 		return s.run(ctx, drop(held.RequestID))
+	case held.ResourceType == network.ResourceTypeFont && t.scripts:
+		return s.run(ctx, drop(held.RequestID))
+	case held.ResourceType == network.ResourceTypeImage && t.scripts:
+		return s.run(ctx, blankImage(held.RequestID))
+	case held.ResourceType == network.ResourceTypeDocument && !t.scripts && !t.top.shownAt().IsZero(): // a refresh
+		return s.run(ctx, drop(held.RequestID))
 	case isRedirect(held): // its target comes here as a request
 		return s.run(ctx, proceed(held.RequestID))
-	case held.FrameID == t.frame:
+	case held.FrameID == t.frame && held.ResourceType == network.ResourceTypeDocument:
 		return t.steer(ctx, held)
 	case held.ResponseStatusCode == 0:
-		return s.run(ctx, proceed(held.RequestID))
+		return t.send(ctx, s, held)
 	}
 	// The browser obeys added headers only in a reply that it is given whole.
 	body, err := t.receive(ctx, s, held.RequestID)
 	if err != nil {
 		return s.run(ctx, drop(held.RequestID))
 	}
-	return s.run(ctx, answer(held.RequestID, held.ResponseStatusCode, headerOf(held), body))
+	header := headerOf(held)
+	// A script that names no encoding is in its page's, of which the browser knows nothing: it was given the page decoded.
+	if kind := header.Get("Content-Type"); held.ResourceType == network.ResourceTypeScript && !strings.Contains(strings.ToLower(kind), "charset") && !utf8.Valid(body) {
+		header.Set("Content-Type", cmp.Or(kind, "text/javascript")+"; charset="+t.charset)
+	}
+	return s.run(ctx, answer(held.RequestID, held.ResponseStatusCode, header, body))
+}
+
+// send lets a request go, with its host's credential if the page itself asks one of the source's own hosts. A stranger's
+// page or frame must not be able to act in our name. The browser does not carry the header across a redirect.
+func (t *tab) send(ctx context.Context, s session, held *fetch.EventRequestPaused) error {
+	u, err := url.Parse(held.Request.URL)
+	if err != nil || held.ResponseErrorReason != "" || held.FrameID != t.frame || !t.own(u) {
+		return s.run(ctx, proceed(held.RequestID))
+	}
+	added, failure := t.credentials.Header(u, t.settings)
+	if failure != nil {
+		return &pageError{failure}
+	}
+	params := fetch.ContinueRequestParams{RequestID: held.RequestID}
+	for name := range added {
+		params.Headers = append(params.Headers, &fetch.HeaderEntry{Name: name, Value: added.Get(name)})
+	}
+	for name, value := range held.Request.Headers {
+		if added != nil && added.Get(name) == "" {
+			params.Headers = append(params.Headers, &fetch.HeaderEntry{Name: name, Value: fmt.Sprint(value)})
+		}
+	}
+	return s.run(ctx, do(fetch.ContinueRequest, params))
 }
 
 func headerOf(held *fetch.EventRequestPaused) http.Header {
@@ -111,7 +168,7 @@ func (t *tab) steer(ctx context.Context, held *fetch.EventRequestPaused) error {
 		case current != nil && (before == 0 || address == u.String()):
 			return t.show(ctx, held.RequestID, u, current)
 		}
-		return t.run(ctx, proceed(held.RequestID))
+		return t.send(ctx, t.session, held)
 	}
 
 	if held.ResponseErrorReason != "" {
@@ -162,10 +219,15 @@ func (t *tab) show(ctx context.Context, id fetch.RequestID, u *url.URL, reply *r
 	maps.Copy(header, reply.Header.Clone())
 	header.Set("Content-Type", kind)
 	header.Add("Content-Security-Policy", confinement)
+	body := withOpenShadows(media.Decode(reply))
+	if !t.scripts {
+		header.Add("Content-Security-Policy", stillness)
+		body = bytes.ReplaceAll(body, []byte("<img "), []byte("<img loading=lazy ")) // only those near the picture are fetched
+	}
 	header.Del("Content-Disposition")
 	t.traffic.reset()
 	t.top.arrive(reply, u.String())
-	return t.run(ctx, answer(id, http.StatusOK, header, withOpenShadows(reply.Body)))
+	return t.run(ctx, answer(id, http.StatusOK, header, body))
 }
 
 func (t *tab) tooLarge() error {

@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -55,13 +56,30 @@ func (f *topFrame) arrive(reply *record.Response, address string) {
 	f.reply, f.address, f.shown, f.pending = reply, address, time.Now(), false
 }
 
-// load opens the tab's page and waits for it to settle.
-func (t *tab) load(ctx context.Context) error {
+// navigate opens the tab's page.
+func (t *tab) navigate(ctx context.Context) error {
 	if u, err := url.Parse(t.address); err != nil {
 		return fail(record.ReasonAddressRefused, "The address is not a valid URL.")
 	} else if err := guard.CheckURL(u, t.settings); err != nil {
 		return fail(record.ReasonAddressRefused, "The address was refused: "+err.Error()+".")
 	}
+	if err := t.run(ctx, t.intercepted()); err != nil {
+		return err
+	}
+	// Only scripts need the fragment. With it, a window that shows this address already would keep its document.
+	address, _, _ := strings.Cut(t.address, "#")
+	if t.scripts {
+		address = t.address
+	}
+	opened, err := call(ctx, t.session, page.Navigate, page.NavigateParams{URL: address})
+	if err == nil && opened.ErrorText != "" && t.top.shownAt().IsZero() {
+		return fail(record.ReasonBrowserFailed, "The browser did not open the page: "+opened.ErrorText+".")
+	}
+	return err
+}
+
+// load opens the tab's page and waits for it to settle.
+func (t *tab) load(ctx context.Context) error {
 	deadline := time.Now().Add(t.settings.Timeout)
 	// The browser answers no question about a page while its top frame waits for a server.
 	overdue := time.AfterFunc(t.settings.Timeout, func() {
@@ -71,15 +89,8 @@ func (t *tab) load(ctx context.Context) error {
 	})
 	defer overdue.Stop()
 
-	if err := t.run(ctx, do(page.SetPrerenderingAllowed, page.SetPrerenderingAllowedParams{IsAllowed: false}), intercepted()); err != nil {
+	if err := t.navigate(ctx); err != nil {
 		return err
-	}
-	opened, err := call(ctx, t.session, page.Navigate, page.NavigateParams{URL: t.address})
-	if err != nil {
-		return err
-	}
-	if opened.ErrorText != "" && t.top.shownAt().IsZero() {
-		return fail(record.ReasonBrowserFailed, "The browser did not open the page: "+opened.ErrorText+".")
 	}
 	address, err := t.settle(ctx, deadline)
 	if err != nil {

@@ -22,7 +22,7 @@ const (
 	probeURL = "http://fineprint.invalid/"
 )
 
-// proxy is the HTTP proxy of one tab. It drops the connection of a request that it cannot carry, since an error
+// proxy is the HTTP proxy of one window. It drops the connection of a request that it cannot carry, since an error
 // page of its own could be taken for the server's.
 type proxy struct {
 	address  string
@@ -41,13 +41,22 @@ func startProxy(ctx context.Context, g *guard.Guard, settings source.Request) (*
 	}
 	silent := log.New(io.Discard, "", 0)
 	p := &proxy{address: "http://" + listener.Addr().String(), guard: g, settings: settings}
-	transport := &http.Transport{DialContext: p.connect, DisableCompression: true}
+	transport := g.PlainTransport(settings)
 	p.forward = &httputil.ReverseProxy{
 		Rewrite:       func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
 		Transport:     transport,
 		FlushInterval: -1,
 		ErrorLog:      silent,
-		ErrorHandler:  func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
+		ErrorHandler: func(_ http.ResponseWriter, r *http.Request, err error) {
+			p.errors.Store(r.URL.Hostname(), err)
+			panic(http.ErrAbortHandler)
+		},
+		ModifyResponse: func(reply *http.Response) error {
+			if reply.StatusCode == http.StatusProxyAuthRequired {
+				return guard.ProxyRefusal(reply.StatusCode)
+			}
+			return nil
+		},
 	}
 	server := &http.Server{Handler: p, ErrorLog: silent, BaseContext: func(net.Listener) context.Context { return ctx }}
 	go server.Serve(listener) //nolint:errcheck // it ends when it is closed
@@ -72,14 +81,6 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (p *proxy) connect(ctx context.Context, _, hostport string) (net.Conn, error) {
-	server, err := p.guard.Connect(ctx, hostport, p.settings)
-	if err != nil {
-		p.errors.Store((&url.URL{Host: hostport}).Hostname(), err)
-	}
-	return server, err
-}
-
 // errorFor returns why the host of an address was not reached, or nil if the proxy does not know.
 func (p *proxy) errorFor(address *url.URL) error {
 	stored, _ := p.errors.Load(strings.ToLower(address.Hostname()))
@@ -89,8 +90,9 @@ func (p *proxy) errorFor(address *url.URL) error {
 
 // tunnel carries TLS and WebSockets.
 func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {
-	server, err := p.connect(r.Context(), "tcp", r.Host)
+	server, err := p.guard.Connect(r.Context(), r.Host, p.settings)
 	if err != nil {
+		p.errors.Store(r.URL.Hostname(), err)
 		panic(http.ErrAbortHandler)
 	}
 	defer server.Close()

@@ -104,6 +104,9 @@ func TestEverythingPassesTheGuard(t *testing.T) {
 			open := defaults()
 			open.AllowHTTP, open.AllowPort, open.AllowPrivate = true, true, true
 			mustRender(t, b, resp, open)
+			if _, failure := b.Picture(t.Context(), resp, open, Place{}); failure != nil {
+				t.Fatal(failure.Detail)
+			}
 			for _, path := range paths {
 				if _, ok := p.paths.Load(path); !ok {
 					t.Errorf("with allow_private, %s was not requested", path)
@@ -114,6 +117,9 @@ func TestEverythingPassesTheGuard(t *testing.T) {
 			closed := open
 			closed.AllowPrivate = false
 			mustRender(t, b, resp, closed)
+			if _, failure := b.Picture(t.Context(), resp, closed, Place{}); failure != nil {
+				t.Fatal(failure.Detail)
+			}
 			if tcp, udp := p.connections.Load(), p.datagrams.Load(); tcp+udp > 0 {
 				t.Errorf("%d connections and %d datagrams passed the guard", tcp, udp)
 			}

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"maps"
 	"net/http"
@@ -9,7 +10,12 @@ import (
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/text/media"
+	"fineprint.example/fineprint/internal/web/fetch"
 )
+
+//go:embed render.js
+var renderScript string
 
 // Render shows a reply in the browser, without asking the server for it again, and returns the document once the
 // page has settled. Shadow trees stand in it as a reader sees them. A reply that is not HTML, or whose status is an
@@ -19,11 +25,14 @@ func (b *Browser) Render(ctx context.Context, resp *record.Response, settings so
 		return resp, nil
 	}
 	var rendered *record.Response
-	failure := b.visit(ctx, resp.URL, settings, func(ctx context.Context, t *tab) (err error) {
+	failure := b.visit(ctx, resp.URL, settings, forText, func(ctx context.Context, t *tab) (err error) {
 		if err := checkReply(ctx, resp, record.ReasonBotWall); err != nil {
 			return err
 		}
 		t.top.reply = resp
+		if charset := media.Charset(resp); charset != "utf-8" {
+			t.charset = charset
+		}
 		if err := t.load(ctx); err != nil {
 			return err
 		}
@@ -68,5 +77,5 @@ func (t *tab) checkWhole() error {
 	case missing.status < http.StatusBadRequest:
 		return t.unreached(missing.url)
 	}
-	return fail(record.ReasonHTTPStatus, fmt.Sprintf("The page needs %s, which answered with status %d.", display(missing.url), missing.status))
+	return fail(record.ReasonHTTPStatus, fmt.Sprintf("The page needs %s, which answered with status %d.", fetch.Display(missing.url), missing.status))
 }

@@ -14,6 +14,8 @@ import (
 const (
 	prices = `<h1>Prices in Köln</h1><table><tr><td>Basic</td><td><s>12 €</s> 9,90 €</td></tr></table><ol start="3"><li>No refunds</li></ol>`
 	shell  = `<!doctype html><main id="app"></main><script>const fill = () => fetch("/prices").then(r => r.text()).then(t => app.innerHTML = t);</script>`
+	wall   = `<!doctype html><title>Just a moment...</title><h1>Checking your browser before accessing shop.example</h1>
+<p>Enable JavaScript and cookies to continue</p><script src="/cdn-cgi/challenge-platform/h/b/orchestrate/chl_page/v1"></script>`
 )
 
 func TestRenderReadsAsTheStaticPage(t *testing.T) {
@@ -21,6 +23,7 @@ func TestRenderReadsAsTheStaticPage(t *testing.T) {
 	w := newWeb(t)
 	w.serve("/prices", "text/html; charset=utf-8", prices)
 	w.HandleFunc("/down", func(out http.ResponseWriter, _ *http.Request) { out.WriteHeader(http.StatusBadGateway) })
+	w.serve("/latin.js", "text/javascript", "p.innerText = 'K\xf6ln 5 \xa4'")
 	w.serve("cdn.example/app.js", "text/javascript", "fill()")
 	w.serve("/worker.js", "text/javascript", `fetch("/slow").then(r => r.text()).then(postMessage)`)
 	w.HandleFunc("/slow", func(out http.ResponseWriter, _ *http.Request) {
@@ -38,6 +41,9 @@ func TestRenderReadsAsTheStaticPage(t *testing.T) {
 		"a dialog":                   shell + `<script>alert("Hello"); confirm("Sure?"); fill()</script>`,
 		"text that loads on sight": shell + `<div style="height:4000px"></div><hr id="end">
 			<script>new IntersectionObserver(e => e[0].isIntersecting && fill()).observe(end)</script>`,
+		"text that loads on scrolling": shell + `<div style="height:4000px"></div><script>addEventListener("scroll", () => scrollY > 2000 && fill())</script>`,
+		"text that waits for an image and a font": shell + `<p style="font-family:f">&nbsp;</p><style>@font-face {font-family:f; src:url(/font)}</style>
+			<script>Object.assign(new Image(), {src: "/image", onload: () => document.fonts.ready.then(fill)})</script>`,
 		"shadow trees and slots": `<main id="app"><h1 slot="top">Prices in Köln</h1><p slot="nowhere">Never shown</p></main><script>
 			const root = app.attachShadow({mode: "open"});
 			root.innerHTML = '<slot name="top">Fallback</slot><div></div>';
@@ -60,12 +66,18 @@ func TestRenderReadsAsTheStaticPage(t *testing.T) {
 			if len(w.asked("shop.example/terms")) > 0 {
 				t.Error("the page was fetched again")
 			}
+			if len(w.asked("shop.example/image"))+len(w.asked("shop.example/font")) > 0 {
+				t.Error("an image or a font was fetched")
+			}
 		})
 	}
 	for name, page := range map[string]struct{ contentType, body string }{
-		"undeclared UTF-8":      {"text/html", "<p>" + strings.Repeat("Terms. ", 600) + "Köln 5 €</p>"},
-		"windows-1252 in a tag": {"text/html", "<meta charset=windows-1252><p>K\xf6ln 5 \x80</p>"},
-		"Latin-9 in the header": {"text/html; charset=iso-8859-15", "<p>K\xf6ln 5 \xa4</p>"},
+		"undeclared UTF-8":                {"text/html", "<p>" + strings.Repeat("Terms. ", 600) + "Köln 5 €</p>"},
+		"windows-1252 in a tag":           {"text/html", "<meta charset=windows-1252><p>K\xf6ln 5 \x80</p>"},
+		"a late tag":                      {"text/html", "<!--" + strings.Repeat(" ", 5000) + "--><meta charset=iso-8859-15><p>K\xf6ln 5 \xa4</p>"},
+		"a stray byte in UTF-8":           {"text/html; charset=utf-8", "<p>K\xf6ln 5 €</p>"},
+		"a script in the page's encoding": {"text/html", "<meta charset=iso-8859-15><p id=p>\xa4</p><script src=/latin.js></script>"},
+		"Latin-9 in the header":           {"text/html; charset=iso-8859-15", "<p>K\xf6ln 5 \xa4</p>"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

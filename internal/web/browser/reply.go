@@ -1,52 +1,31 @@
 package browser
 
 import (
-	"bytes"
 	"context"
-	"mime"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
-
-	"github.com/gabriel-vasile/mimetype"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/text/media"
 )
 
-// mediaType returns what a reply declares itself to be, or what it looks like where that says nothing or is
-// plainly wrong.
-func mediaType(reply *record.Response) (kind string, params map[string]string) {
-	kind, params, _ = mime.ParseMediaType(reply.Header.Get("Content-Type"))
-	if kind == "" || kind == "application/octet-stream" || bytes.HasPrefix(reply.Body, []byte("%PDF-")) {
-		kind, params, _ = mime.ParseMediaType(mimetype.Detect(reply.Body).String())
-	}
-	return kind, params
-}
-
-func isHTML(reply *record.Response) bool {
-	kind, _ := mediaType(reply)
-	return kind == "text/html" || kind == "application/xhtml+xml"
-}
+func isHTML(reply *record.Response) bool { return media.Of(reply).Format == media.HTML }
 
 func succeeded(reply *record.Response) bool { return reply.Status/100 == 2 }
 
-// contentType returns the type under which the browser is to show a reply, or false if it would not show it.
-// It names the encoding, since a browser left to guess would not read the text as the extractor does.
+// contentType returns the type under which the browser is to show a reply once it is decoded, or false if it would
+// not show it.
 func contentType(reply *record.Response) (string, bool) {
-	kind, params := mediaType(reply)
-	switch {
-	case isHTML(reply):
-	case strings.HasPrefix(kind, "text/") || strings.HasSuffix(kind, "json") || strings.HasSuffix(kind, "xml"):
-		kind = "text/plain"
+	switch kind := media.Of(reply); {
+	case kind.IsXHTML():
+		return "application/xhtml+xml; charset=utf-8", true
+	case kind.Format == media.HTML:
+		return "text/html; charset=utf-8", true
 	default:
-		return "", false
+		return "text/plain; charset=utf-8", kind.IsText()
 	}
-	if params["charset"] == "" {
-		_, params, _ = mime.ParseMediaType(mimetype.Detect(reply.Body).String())
-	}
-	return mime.FormatMediaType(kind, params), true
 }
 
 var closedShadow = sync.OnceValue(func() *regexp.Regexp {

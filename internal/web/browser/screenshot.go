@@ -9,16 +9,13 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
-const (
-	maxPictureHeight = 5000
-	pictureQuality   = 70
-)
+const maxPictureHeight, windowWidth, windowHeight = 5000, 1366, 900
 
 // Screenshot returns a JPEG of the page at url once it has settled: as wide as a window of 1366 × 900, and as long
 // as the page, up to 5,000 pixels. An error page or a wall gives a failure, not a picture.
 func (b *Browser) Screenshot(ctx context.Context, url string, settings source.Request) ([]byte, *record.Failure) {
 	var picture []byte
-	failure := b.visit(ctx, url, settings, func(ctx context.Context, t *tab) error {
+	failure := b.visit(ctx, url, settings, forText, func(ctx context.Context, t *tab) error {
 		if err := t.load(ctx); err != nil {
 			return err
 		}
@@ -30,10 +27,7 @@ func (b *Browser) Screenshot(ctx context.Context, url string, settings source.Re
 		if err != nil {
 			return err
 		}
-		height, err := evaluate[float64](ctx, t, "height()")
-		if err != nil {
-			return err
-		}
+		height := 0.0
 		shot, err := call(ctx, t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
 			Format:                page.CaptureScreenshotFormatJpeg,
 			Quality:               new(int64(pictureQuality)),

@@ -9,11 +9,13 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/wait"
 )
 
 const (
 	// quietFor is how long the network and the document must rest.
-	quietFor = 500 * time.Millisecond
+	quietFor  = 500 * time.Millisecond
+	pollEvery = 60 * time.Millisecond
 	// minPatience is the least time for which a document's timers and repeated requests are waited for. Past it
 	// they are taken for the kind that never ends.
 	minPatience = 5 * time.Second
@@ -21,7 +23,7 @@ const (
 	scrollLimit = 20_000
 )
 
-// pageState is what page.js reports.
+// pageState is what render.js reports.
 type pageState struct {
 	URL     string `json:"url"`
 	Parsed  bool   `json:"parsed"`
@@ -36,9 +38,14 @@ func (t *tab) settle(ctx context.Context, deadline time.Time) (string, error) {
 	for {
 		patience := time.Until(t.top.shownAt().Add(max(minPatience, t.settings.Timeout/3)))
 		state, err := evaluate[pageState](ctx, t, "state(%d)", patience.Milliseconds())
-		resting := state.Parsed && !state.Waiting && !t.top.leaving() &&
-			min(time.Duration(state.Still)*time.Millisecond, t.traffic.quiet(patience <= 0), time.Since(scrolled)) >= quietFor
-		late := time.Now().After(deadline)
+		var quiet time.Duration
+		if state.Parsed && !t.top.leaving() {
+			quiet = min(time.Duration(state.Still)*time.Millisecond, t.traffic.quiet(patience <= 0), time.Since(scrolled))
+		}
+		if quiet >= pollEvery {
+			t.rests()
+		}
+		resting, late := quiet >= quietFor && !state.Waiting, time.Now().After(deadline)
 
 		if resting && !late && scrolled.Before(t.top.shownAt()) {
 			var far bool
@@ -53,9 +60,11 @@ func (t *tab) settle(ctx context.Context, deadline time.Time) (string, error) {
 		case late:
 			return "", t.timedOut()
 		}
-		select {
-		case <-time.After(50 * time.Millisecond):
-		case <-ctx.Done():
+		pause := pollEvery
+		if quiet >= pollEvery && quiet < quietFor { // no answer before then could end the wait
+			pause = quietFor - quiet
+		}
+		if wait.Sleep(ctx, pause) != nil {
 			return "", context.Cause(ctx)
 		}
 	}
@@ -65,7 +74,7 @@ func (t *tab) timedOut() error {
 	return fail(record.ReasonTimeout, fmt.Sprintf("The page did not load in the browser within %s.", t.settings.Timeout))
 }
 
-// evaluate calls a function of page.js.
+// evaluate calls a function of the tab's script.
 func evaluate[T any](ctx context.Context, t *tab, format string, args ...any) (value T, err error) {
 	result, err := call(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{
 		Expression:    "__fineprint." + fmt.Sprintf(format, args...),

@@ -2,12 +2,9 @@ package browser
 
 import (
 	"context"
-	_ "embed"
 	"errors"
-	"time"
 
 	"github.com/chromedp/cdproto"
-	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/inspector"
@@ -21,81 +18,58 @@ import (
 	"fineprint.example/fineprint/internal/web/fetch"
 )
 
-const windowWidth, windowHeight = 1366, 900
-
-//go:embed page.js
-var pageScript string
-
-// tab is one page in a browser context of its own.
+// tab is one page in a window.
 type tab struct {
-	session
-	frame     cdp.FrameID // the top one
-	address   string      // the page that was asked for
-	settings  source.Request
-	userAgent string
-	proxy     *proxy
-	traffic   traffic
-	top       topFrame
+	*window
+	address     string // the page that was asked for
+	charset     string // the page's, where that is not UTF-8
+	credentials fetch.Credentials
+	traffic     traffic
+	top         topFrame
 	// abort ends the work in the tab with an error.
 	abort context.CancelCauseFunc
+	// rests is called once the page only waits, so that another may load meanwhile.
+	rests func()
 }
 
-// inTab opens a tab for the page at address, does the work, and closes the tab with all that it started.
-func (b *Browser) inTab(ctx context.Context, c *chrome, address string, settings source.Request, work func(context.Context, *tab) error) error {
+// inTab does some work on the page at address, and then ends all that the page started.
+func (b *Browser) inTab(ctx context.Context, c *chrome, address string, settings source.Request, use purpose, work func(context.Context, *tab) error) (err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	p, err := startProxy(ctx, b.Guard, settings)
-	if err != nil {
-		return err
-	}
-	isolated, err := call(ctx, c.session, target.CreateBrowserContext, target.CreateBrowserContextParams{
-		DisposeOnDetach: new(true),
-		ProxyServer:     p.address,
-		ProxyBypassList: "<-loopback>", // takes away the exception for loopback and link-local addresses
-	})
-	if err != nil {
-		return err
-	}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-		defer cancel()
-		// Should this fail, the context is cut off by the end of its proxy, and goes when the connection does.
-		_ = c.run(ctx, do(target.DisposeBrowserContext, target.DisposeBrowserContextParams(isolated)))
-	}()
-
-	t := &tab{address: address, settings: settings, userAgent: fetch.UserAgent(settings, b.Version), proxy: p, abort: abort}
+	t := &tab{window: c.spareWindow(use, settings), address: address, credentials: b.Credentials, abort: abort}
 	t.traffic.reset()
-	if err = t.open(ctx, c, isolated.BrowserContextID); err == nil {
+	if t.window != nil {
+		t.listen(ctx, func(message *cdproto.Message) { t.handle(ctx, t.session, message) })
+	} else if t.window, err = b.openWindow(ctx, c, use, settings); err != nil {
+		return err
+	} else {
+		err = t.setUp(ctx)
+	}
+	if err == nil {
 		err = work(ctx, t)
 	}
 	if ctx.Err() != nil {
-		return context.Cause(ctx)
+		err = context.Cause(ctx)
+	}
+	if err == nil && !use.scripts {
+		c.keepWindow(t.window)
+	} else {
+		t.close()
 	}
 	return err
 }
 
-func (t *tab) open(ctx context.Context, c *chrome, isolated cdp.BrowserContextID) error {
-	_, err := call(ctx, c.session, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: isolated})
-	if err != nil {
-		return err
-	}
-	created, err := call(ctx, c.session, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: isolated})
-	if err != nil {
-		return err
-	}
-	attached, err := call(ctx, c.session, target.AttachToTarget, target.AttachToTargetParams{TargetID: created.TargetID, Flatten: new(true)})
-	if err != nil {
-		return err
-	}
-	t.session, t.frame = session{c.conn, attached.SessionID}, cdp.FrameID(created.TargetID)
+// setUp prepares a new window.
+func (t *tab) setUp(ctx context.Context) error {
 	if err := t.prepare(ctx, t.session, true); err != nil {
 		return err
 	}
 	return t.run(ctx,
 		do(inspector.Enable, cdp.Empty{}),
+		do(page.SetPrerenderingAllowed, page.SetPrerenderingAllowedParams{IsAllowed: false}),
 		do(security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: t.settings.InsecureTLS}),
 		do(emulation.SetScrollbarsHidden, emulation.SetScrollbarsHiddenParams{Hidden: true}),
-		do(emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: windowWidth, Height: windowHeight, DeviceScaleFactor: 1}),
+		do(emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: t.width, Height: t.height, DeviceScaleFactor: 1}),
 	)
 }
 
@@ -103,21 +77,23 @@ func (t *tab) open(ctx context.Context, c *chrome, isolated cdp.BrowserContextID
 func (t *tab) prepare(ctx context.Context, s session, isFrame bool) error {
 	s.listen(ctx, func(message *cdproto.Message) { t.handle(ctx, s, message) })
 	steps := []step{
-		do(network.Enable, network.EnableParams{}),
 		// Only this domain's form of the command also serves workers.
 		do(cdp.Command[emulation.SetUserAgentOverrideParams, cdp.Empty]{Method: "Network.setUserAgentOverride"},
 			emulation.SetUserAgentOverrideParams{UserAgent: t.userAgent, AcceptLanguage: t.settings.Language}),
+	}
+	if t.scripts {
+		steps = append(steps, do(network.Enable, network.EnableParams{}))
 	}
 	if isFrame {
 		steps = append(steps,
 			do(network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}), // it could answer unseen
 			do(page.Enable, page.EnableParams{}),
-			do(page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: pageScript, RunImmediately: new(true)}),
+			do(page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: t.script, RunImmediately: new(true)}),
 			do(target.SetAutoAttach, target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}),
 		)
 	}
 	if isFrame && s != t.session {
-		steps = append(steps, intercepted())
+		steps = append(steps, t.intercepted())
 	}
 	return s.run(ctx, steps...)
 }

@@ -37,6 +37,14 @@
     after(window, clear, (_, __, [id]) => timers.delete(id));
   }
 
+  // Scrolling costs a painted frame for each step, so it is only done for a page that could notice it.
+  let watchesScrolling = false;
+  after(IntersectionObserver.prototype, "observe", () => (watchesScrolling = true));
+  after(EventTarget.prototype, "addEventListener", (_, __, [type]) => (watchesScrolling ||= /scroll|contentvisibility/.test(type)));
+  for (const polls of ["setInterval", "requestAnimationFrame"]) after(window, polls, () => (watchesScrolling = true));
+  after(Element.prototype, "getBoundingClientRect", () => (watchesScrolling = true));
+  const noticesScrolling = () => watchesScrolling || onscroll || document.onscroll || document.querySelector("iframe[loading=lazy]");
+
   // Whether a timer or a refresh has yet to fire, and will within the next `horizon` milliseconds.
   const waiting = (horizon) => {
     const time = now();
@@ -71,6 +79,14 @@
       } else if (!(node instanceof HTMLSlotElement)) {
         copy = parent.appendChild(inert.importNode(node, false));
       }
+      if (node instanceof HTMLStyleElement && !node.textContent && node.sheet) {
+        // A script gave it its rules, which then stand in no text.
+        stack.push([new Text([...node.sheet.cssRules].map((rule) => rule.cssText).join("\n")), copy]);
+      } else if (node.localName === "iframe" && node.contentDocument?.URL.startsWith("about:") && node.contentDocument.body?.hasChildNodes()) {
+        // A script wrote it, so it has no address to be read at.
+        copy.removeAttribute("src");
+        copy.setAttribute("srcdoc", node.contentDocument.documentElement.outerHTML);
+      }
       const children = shown(node);
       for (let i = children.length - 1; i >= 0; i--) stack.push([children[i], copy]);
     }
@@ -89,6 +105,7 @@
 
     // Scrolls down to `limit` and back, so that what loads on sight does. It says whether there was a way to go.
     async scroll(limit) {
+      if (!noticesScrolling()) return false;
       const end = Math.min(height(), limit);
       for (let y = innerHeight; y < end; y += innerHeight) {
         scrollTo({ top: y, behavior: "instant" });
@@ -100,8 +117,6 @@
       scrollTo({ top: 0, behavior: "instant" });
       return end > innerHeight;
     },
-
-    height,
 
     // A text of more than `limit` characters has more bytes than that, so the rest need not be sent.
     document: (limit) => serialize().slice(0, limit + 1).toWellFormed(),
