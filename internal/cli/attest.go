@@ -21,9 +21,9 @@ func (app *App) attest() *cobra.Command {
 		Use:   "attest ID --scope TEXT --result ok|outdated",
 		Short: "Record that a person checked a source",
 		Long: "Record an editorial check: who looked at the source, when, at what, and with what result. A passed check stands\n" +
-			"in for a read for check_valid_for; a failed one ends the source's claims until the next check passes.",
+			"in for a read for check_valid_for, for the claims as they stand now; a failed one ends them until the next check passes.",
 		Example: `  fineprint attest partner/app --scope "prices in the app" --result ok
-  fineprint attest partner/app --scope "terms" --result ok --text - < pasted.txt`,
+  fineprint attest partner/app --claim vat --scope "terms" --result ok --text - < pasted.txt`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: app.completeIDs,
 		RunE: does(func(ctx context.Context, args []string) error {
@@ -56,6 +56,7 @@ func (app *App) attest() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&check.Scope, "scope", "", "what was checked")
 	cmd.Flags().StringVar(&result, "result", "", "ok if what we publish holds, else outdated")
+	cmd.Flags().StringVar(&check.Claim, "claim", "", "the id of the one claim that was checked (default: all)")
 	cmd.Flags().StringVar(&check.Text, "text", "", "the text that was seen, or - to read it from standard input")
 	return cmd
 }

@@ -17,27 +17,48 @@ type Claim struct {
 	Ends    time.Time `json:"ends,omitzero"`
 }
 
-// ClaimState is a claim, what its pattern reads, and what people were last told of it.
+// OnlySays reports whether the claim has words of ours, and neither a quote nor a pattern to hold them against.
+func (c Claim) OnlySays() bool { return c.Says != "" && c.Pattern == "" && c.Quote == "" }
+
+// ClaimState is a claim, what it reads, who vouched for it, and what people were last told of it.
 type ClaimState struct {
 	Claim
-	Accepted  *Reading `json:"accepted,omitempty"`
-	Pending   *Reading `json:"pending,omitempty"`
-	Confirmed bool     `json:"confirmed,omitempty"`
-	Lapsed    bool     `json:"lapsed,omitempty"`
+	Accepted *Reading `json:"accepted,omitempty"`
+	Pending  *Reading `json:"pending,omitempty"`
+	// Stood is set once the words of a claim that only says were found in the accepted text.
+	Stood bool `json:"stood,omitempty"`
+	// Earlier is the text that was accepted when such a claim was first met or checked, until it was looked for there.
+	Earlier Object `json:"-"`
+	// Check is a check of this claim alone, made after the source's latest.
+	Check *Check `json:"check,omitempty"`
+	// Unchecked is set when the claim was written or edited after the latest check.
+	Unchecked bool `json:"unchecked,omitempty"`
+
+	Confirmed bool `json:"confirmed,omitempty"`
+	Lapsed    bool `json:"lapsed,omitempty"`
+	// Warned is the end of the claim that a digest has already warned of.
+	Warned time.Time `json:"warned,omitzero"`
 }
 
-// Reading is what a claim's pattern found in one version.
+// Reading is what a claim found in one version.
 type Reading struct {
 	Version Version `json:"version"`
-	Found   bool    `json:"found,omitempty"`
-	Value   string  `json:"value,omitempty"`
-	Agrees  bool    `json:"agrees,omitempty"`
+	// Revision is that of the rules that it was read by.
+	Revision int  `json:"revision,omitempty"`
+	Found    bool `json:"found,omitempty"`
+	// Value is what a pattern read first, and Other a later match that disagrees with it.
+	Value  string `json:"value,omitempty"`
+	Other  string `json:"other,omitempty"`
+	Agrees bool   `json:"agrees,omitempty"`
+	// Words are the quote, or what the claim says, where those were looked for. Where they were not found, Nearest
+	// is the sentence most like them, if any is.
+	Words   string `json:"words,omitempty"`
+	Nearest string `json:"nearest,omitempty"`
 }
 
 // Warnings holds the ends that a digest has already warned of.
 type Warnings struct {
 	Deadline time.Time `json:"deadline,omitzero"`
-	Expiry   time.Time `json:"expiry,omitzero"`
 }
 
 // Check is an editorial check: a person looked at the source.
@@ -47,5 +68,6 @@ type Check struct {
 	URL   string    `json:"url"`
 	Scope string    `json:"scope"`
 	OK    bool      `json:"ok"`
-	Text  string    `json:"text,omitempty"` // what they pasted
+	Claim string    `json:"claim,omitempty"` // the id of the one claim that it is about; else it is about all
+	Text  string    `json:"text,omitempty"`  // what they pasted
 }

@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Lapse says why a claim is not confirmed, or what will end its confirmation.
 type Lapse string
@@ -11,7 +14,9 @@ const (
 	LapseEdited      Lapse = "edited"         // the snapshot was edited by hand
 	LapseOverdue     Lapse = "review_overdue" // a change waited longer than review_within
 	LapseStale       Lapse = "stale"          // neither a good read nor a passed check is recent enough
-	LapseMismatch    Lapse = "mismatch"       // the pattern does not read what we say
+	LapseMismatch    Lapse = "mismatch"       // the text does not say what we say
+	LapseAmbiguous   Lapse = "ambiguous"      // the matches of the pattern disagree with each other
+	LapseEnded       Lapse = "ended"          // the claim's last day is over
 	LapseCheckFailed Lapse = "check_failed"   // the latest editorial check found us outdated
 )
 
@@ -36,6 +41,11 @@ type SourceStatus struct {
 	Accepted     *AcceptedStatus `json:"accepted"`
 	Pending      *PendingStatus  `json:"pending"`
 	Claims       []ClaimStatus   `json:"claims"`
+}
+
+// Checked reports whether an editorial check covers any of the source's claims.
+func (s *SourceStatus) Checked() bool {
+	return slices.ContainsFunc(s.Claims, func(c ClaimStatus) bool { return c.CheckedAt != nil })
 }
 
 // AcceptedStatus is the version on the default branch.

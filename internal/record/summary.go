@@ -1,10 +1,35 @@
 package record
 
-// Summary is the size of a change.
+// Summary is the size of a change, and as much of its substance as a notice has room for. All its strings are
+// watched text, cut short but not escaped.
 type Summary struct {
 	Added   int `json:"added,omitempty"` // lines
 	Removed int `json:"removed,omitempty"`
 	// Pages holds the paths of the first few pages of a site that moved, of PageCount in all.
 	Pages     []string `json:"pages,omitempty"`
 	PageCount int      `json:"page_count,omitempty"`
+	// Moves holds the weightiest few of MoveCount.
+	Moves     []Move `json:"moves,omitempty"`
+	MoveCount int    `json:"move_count,omitempty"`
+	// Edits holds the weightiest few of the EditCount changed lines that the moves do not already tell.
+	Edits     []Edit `json:"edits,omitempty"`
+	EditCount int    `json:"edit_count,omitempty"`
+	// Alerts holds those of the source's alert words that stand in a changed line.
+	Alerts []string `json:"alerts,omitempty"`
+}
+
+// Move is a value that changed. Old is empty for one that is new, and New for one that is gone.
+type Move struct {
+	Label string `json:"label"` // its item and column, as in "Pro · Yearly"
+	Old   string `json:"old"`
+	New   string `json:"new"`
+}
+
+// Edit is a place where the words Old became New, with the unchanged words around them. An added line has only New,
+// and a removed one only Old.
+type Edit struct {
+	Before string `json:"before,omitempty"`
+	Old    string `json:"old,omitempty"`
+	New    string `json:"new,omitempty"`
+	After  string `json:"after,omitempty"`
 }

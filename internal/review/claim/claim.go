@@ -3,6 +3,7 @@
 package claim
 
 import (
+	"cmp"
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
@@ -10,61 +11,81 @@ import (
 
 // Of returns each claim of a source as of a time.
 func Of(s *record.State, at time.Time) []record.ClaimStatus {
-	until, ending := support(s)
 	claims := s.Claims
-	if len(claims) == 0 { // a source whose file was never valid
+	switch {
+	case s.Policy.TellOnly:
+		claims = nil
+	case len(claims) == 0: // a source whose file was never valid
 		claims = []record.ClaimState{{Claim: record.Claim{ID: record.DefaultClaim}}}
 	}
 	statuses := make([]record.ClaimStatus, len(claims))
-	for i, c := range claims {
-		status := record.ClaimStatus{ID: c.ID, Says: c.Says}
-		if s.Check != nil {
-			status.CheckedAt = new(s.Check.At)
-		}
-		switch {
-		case s.Check != nil && !s.Check.OK:
-			status.Reason = record.LapseCheckFailed
-		case !at.Before(until):
-			status.Reason = ending
-		case c.Pattern != "" && (c.Accepted == nil || !c.Accepted.Agrees):
-			status.Reason = record.LapseMismatch
-		default:
-			status.Confirmed, status.ConfirmedUntil = true, new(until)
-		}
-		statuses[i] = status
+	for i := range claims {
+		statuses[i] = statusOf(s, &claims[i], at)
 	}
 	return statuses
 }
 
-// support returns until when the source bears its claims if nothing else happens, and what ends that. The time is
-// zero where it bears none.
-func support(s *record.State) (time.Time, record.Lapse) {
-	until := freshUntil(s)
+func statusOf(s *record.State, c *record.ClaimState, at time.Time) record.ClaimStatus {
+	status := record.ClaimStatus{ID: c.ID, Says: cmp.Or(c.Says, c.Quote)}
+	check := latestCheck(s, c)
+	if check != nil && !c.Unchecked {
+		status.CheckedAt = new(check.At)
+	}
+	switch until, ending := support(s, c); {
+	case !c.Ends.IsZero() && !at.Before(c.Ends):
+		status.Reason = record.LapseEnded
+	case check != nil && !check.OK:
+		status.Reason = record.LapseCheckFailed
+	case !at.Before(until):
+		status.Reason = ending
+	case c.Accepted != nil && c.Accepted.Other != "":
+		status.Reason = record.LapseAmbiguous
+	case Contradicts(c, c.Accepted):
+		status.Reason = record.LapseMismatch
+	default:
+		status.Confirmed, status.ConfirmedUntil = true, new(until)
+	}
+	return status
+}
+
+// Contradicts reports whether a reading, which may be nil, speaks against a claim. What we say in words of our own
+// need not stand in the text; it is contradicted only by losing words that stood there.
+func Contradicts(c *record.ClaimState, reading *record.Reading) bool {
+	if c.Pattern == "" && c.Quote == "" {
+		return c.Stood && reading != nil && !reading.Agrees
+	}
+	return reading == nil || !reading.Agrees
+}
+
+// support returns until when the source bears a claim if nothing else happens, and what ends that. The time is zero
+// where it does not bear it.
+func support(s *record.State, c *record.ClaimState) (time.Time, record.Lapse) {
 	switch {
 	case s.Accepted != nil && s.Accepted.Edited:
 		return time.Time{}, record.LapseEdited
-	case hasAccepted(s):
-	case standsIn(s):
-		until = checkUntil(s)
-	default:
+	case !hasAccepted(s) && !standsIn(s, c):
 		return time.Time{}, record.LapseNotAccepted
 	}
+	until, ending := freshUntil(s, c), record.LapseStale
 	if deadline, ok := s.Deadline(); ok && !deadline.After(until) {
-		return deadline, record.LapseOverdue
+		until, ending = deadline, record.LapseOverdue
 	}
-	return until, record.LapseStale
+	if !c.Ends.IsZero() && !c.Ends.After(until) {
+		return c.Ends, record.LapseEnded
+	}
+	return until, ending
 }
 
 func hasAccepted(s *record.State) bool { return s.Accepted != nil && s.Accepted.URL == s.URL }
 
 // standsIn reports whether a passed check takes the place of an accepted version: only where none can be read.
-func standsIn(s *record.State) bool {
-	return !checkUntil(s).IsZero() && (s.Policy.Manual || s.Read.Outcome.Failed())
+func standsIn(s *record.State, c *record.ClaimState) bool {
+	return !checkUntil(s, c).IsZero() && (s.Policy.Manual || s.Read.Outcome.Failed())
 }
 
-func freshUntil(s *record.State) time.Time {
-	until := checkUntil(s)
-	if s.Observed != nil && s.Observed.URL == s.URL {
+func freshUntil(s *record.State, c *record.ClaimState) time.Time {
+	until := checkUntil(s, c)
+	if hasAccepted(s) && s.Observed != nil && s.Observed.URL == s.URL {
 		if read := s.LastGoodRead.Add(s.Policy.FreshFor.Duration()); read.After(until) {
 			return read
 		}
@@ -72,9 +93,14 @@ func freshUntil(s *record.State) time.Time {
 	return until
 }
 
-func checkUntil(s *record.State) time.Time {
-	if s.Check == nil || !s.Check.OK || s.Check.URL != s.URL {
+func latestCheck(s *record.State, c *record.ClaimState) *record.Check {
+	return cmp.Or(c.Check, s.Check)
+}
+
+func checkUntil(s *record.State, c *record.ClaimState) time.Time {
+	check := latestCheck(s, c)
+	if check == nil || !check.OK || check.URL != s.URL || c.Unchecked {
 		return time.Time{}
 	}
-	return s.Check.At.Add(s.Policy.CheckValidFor.Duration())
+	return check.At.Add(s.Policy.CheckValidFor.Duration())
 }

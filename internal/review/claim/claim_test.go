@@ -42,12 +42,33 @@ func waiting(kind record.Kind, since float64, text string) edit {
 }
 
 func checked(ok bool, pasted string) edit {
-	return func(s *record.State) { s.Check = &record.Check{At: on(0), URL: address, OK: ok, Text: pasted} }
+	return func(s *record.State) { Attest(s, &record.Check{At: on(0), URL: address, OK: ok, Text: pasted}) }
 }
 
 func says(fee string) edit {
 	return func(s *record.State) { s.Claims[0].Says, s.Claims[0].Pattern = fee, `Fee (\d+)` }
 }
+
+var feeOne = record.Claim{Says: "Fee 1"}
+
+func until(c record.Claim, day float64) record.Claim {
+	c.LastDay, c.Ends = on(day-1).Format(time.DateOnly), on(day)
+	return c
+}
+
+func writes(c record.Claim) edit {
+	c.ID = "fee"
+	return func(s *record.State) { Configure(s, []record.Claim{c}) }
+}
+
+func accepts(text string) edit {
+	return func(s *record.State) { s.Accepted.Version, s.Accepted.Text = record.Version(text), record.Object(text) }
+}
+
+func reads(s *record.State) { _, _ = Refresh(s, on(0), load) }
+
+// load takes a text's object for the text itself.
+func load(o record.Object) (record.Text, error) { return record.PageText(string(o)), nil }
 
 func unaccepted(s *record.State) { s.Accepted = nil }
 func edited(s *record.State)     { s.Accepted.Edited = true }
@@ -55,9 +76,8 @@ func moved(s *record.State)      { s.URL += "new" }
 func manual(s *record.State)     { s.Policy.Manual = true }
 func failing(s *record.State)    { s.Read.Outcome = record.Error }
 
-// mismatches reads the patterns. Here a text's object is the text itself.
 func mismatches(t *testing.T, s *record.State) []record.Event {
-	events, err := ReadPatterns(s, on(0), func(o record.Object) (record.Text, error) { return record.PageText(string(o)), nil })
+	events, err := Refresh(s, on(0), load)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,6 +115,18 @@ func TestWhenAClaimIsConfirmed(t *testing.T) {
 		{"pending text ends nothing", stateWith(says("1"), waiting(change, 0, "Fee 2")), 0, "3"},
 		{"a manual source's paste", stateWith(manual, says("2"), checked(true, "Fee 2")), 0, "30"},
 		{"a paste does not outrank a read", stateWith(says("2"), checked(true, "Fee 2")), 0, "mismatch"},
+		{"matches that disagree", stateWith(says("1"), accepts("Fee 1\nFee 2")), 0, "ambiguous"},
+		{"a quote that stands", stateWith(writes(record.Claim{Quote: "fee 1"})), 0, "3"},
+		{"a quote that does not", stateWith(writes(record.Claim{Quote: "Fee 2"}), checked(true, "")), 0, "mismatch"},
+		{"words of our own", stateWith(writes(record.Claim{Says: "Cheap"}), accepts("Fee 2")), 0, "3"},
+		{"words that went", stateWith(writes(feeOne), accepts("Fee 12")), 0, "mismatch"},
+		{"and came back", stateWith(writes(feeOne), accepts("Fee 2"), reads, accepts("Fee 1.")), 0, "3"},
+		{"and were edited", stateWith(writes(feeOne), accepts("Fee 2"), reads, writes(record.Claim{Says: "Cheap"})), 0, "3"},
+		{"a last day is no such edit", stateWith(writes(feeOne), accepts("Fee 2"), reads, writes(until(feeOne, 9))), 0, "mismatch"},
+		{"and were checked", stateWith(writes(feeOne), reads, accepts("Fee 2"), checked(true, "")), 0, "30"},
+		{"a check before they went", stateWith(writes(feeOne), checked(true, ""), accepts("Fee 2")), 0, "mismatch"},
+		{"a last day ahead", stateWith(writes(until(feeOne, 2))), 1, "2"},
+		{"a last day behind comes first", stateWith(writes(until(feeOne, 2)), checked(false, "")), 2, "ended"},
 		{"a pattern with nothing to read", stateWith(unaccepted, manual, says("1"), checked(true, "")), 0, "mismatch"},
 	} {
 		mismatches(t, row.state)
@@ -116,12 +148,20 @@ func TestWhatAPatternReads(t *testing.T) {
 	}{
 		{"the first group", `from (\w+) to (\w+)`, "Monday", "from Monday to Friday", "Monday", true},
 		{"the whole match", `\d+ €`, "9 €", "Only 9 € a month", "9 €", true},
-		{"the first match", `Fee (\d)`, "2", "Fee 1\nFee 2", "1", false},
+		{"matches that agree", `Fee (\S+)`, "2.5", "Fee 2,50\nFee 2.50", "2,50", true},
+		{"a date in another spelling", `until (.+)`, "2027-03-31", "until 31 March 2027", "31 March 2027", true},
+		{"not the end of a number", `6,90 €`, "6,90 €", "Only 16,90 €", "", false},
+		{"but the whole one beside it", `6,90 €`, "6,90 €", "16,90 € or 6,90 €", "6,90 €", true},
+		{"not its start", `Fee (\d+)\.`, "1", "Fee 1.50", "", false},
+		{"not its thousands", `(\d+) €`, "500", "1,500 €\n2 500 €", "", false},
+		{"a number before a full stop", `Fee (\d+)`, "1", "Fee 1. Next", "1", true},
+		{"a cell of a CSV", `^A,(\d+)`, "10", "A,10,5", "10", true},
+		{"but not part of one", `^A,(\d+)`, "10", "A,10.50,5", "", false},
 		{"each line has a start and an end", `^Fee (\d)$`, "2", "No Fee 1\nFee 2\nEnd", "2", true},
-		{"the first page with a match", `Fee (\d)`, "2", "None|Fee 2|Fee 3", "2", true},
+		{"any page", `Fee (\d)`, "2", "None|Fee 2", "2", true},
 		{"spacing", `Fee (.+)`, " 9\u00a0 € ", "Fee 9 €", "9 €", true},
 		{"composed accents", `.+`, "cafe\u0301", "café", "café", true},
-		{"letter case", `.+`, "monday", "Monday", "Monday", false},
+		{"letter case", `.+`, "free", "Free", "Free", false},
 		{"no match", `Fee (\d)`, "1", "Free", "", false},
 		{"a long value is cut between letters", `.+`, "a", "a" + strings.Repeat("é", 200), "a" + strings.Repeat("é", 149), false},
 	} {
@@ -164,5 +204,62 @@ func TestEachNoticeComesOnce(t *testing.T) {
 	const want = "22h expiring stale, 70h expiring review_overdue, 72h lapsed stale, 168h confirmed"
 	if strings.Join(got, ", ") != want {
 		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
+func TestACheckVouchesForTheClaimsAsTheyStood(t *testing.T) {
+	s := stateWith(unaccepted, manual)
+	a, b := record.Claim{ID: "a", Says: "Cheap"}, record.Claim{ID: "b", Says: "Fast"}
+	write := func(claims ...record.Claim) func() { return func() { Configure(s, claims) } }
+	check := func(id string, ok bool) func() {
+		return func() { Attest(s, &record.Check{At: on(0), URL: address, OK: ok, Claim: id}) }
+	}
+	for _, step := range []struct {
+		name string
+		do   func()
+		want string
+	}{
+		{"written", write(a), "not_accepted"},
+		{"checked", check("", true), "checked"},
+		{"a later claim", write(a, b), "checked not_accepted"},
+		{"checked alone", check("b", true), "checked checked"},
+		{"an edit", write(until(a, 99), b), "not_accepted checked"},
+		{"undone", write(a, b), "not_accepted checked"},
+		{"all checked", check("", true), "checked checked"},
+		{"one outdated", check("a", false), "check_failedchecked checked"},
+		{"an edit does not mend it", write(until(a, 99), b), "check_failed checked"},
+		{"all outdated", check("", false), "check_failedchecked check_failedchecked"},
+		{"one passes", check("b", true), "check_failedchecked checked"},
+	} {
+		step.do()
+		var got []string
+		for _, status := range Of(s, on(1)) {
+			got = append(got, string(status.Reason)+map[bool]string{true: "checked"}[status.CheckedAt != nil])
+		}
+		if strings.Join(got, " ") != step.want {
+			t.Errorf("%s: got %q, want %s", step.name, got, step.want)
+		}
+	}
+}
+
+func TestALastDayIsAnnouncedOnce(t *testing.T) {
+	s := stateWith(writes(until(feeOne, 5)))
+	var got []string
+	for hour := range 7 * 24 {
+		s.LastGoodRead = on(0).Add(time.Duration(hour) * time.Hour)
+		for _, e := range append(Lapses(s, s.LastGoodRead), Warnings(s, s.LastGoodRead, true)...) {
+			got = append(got, fmt.Sprint(hour, "h ", e.Type, " ", e.Lapse))
+		}
+	}
+	if want := "70h expiring ended, 120h lapsed ended"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
+func TestAReadingByOlderRulesIsMadeAnew(t *testing.T) {
+	s := stateWith(says("1"), accepts("Fee 1.50"))
+	s.Claims[0].Accepted = &record.Reading{Version: s.Accepted.Version, Found: true, Value: "1", Agrees: true}
+	if len(mismatches(t, s)) != 1 || Of(s, on(0))[0].Confirmed {
+		t.Errorf("it still reads %+v", s.Claims[0].Accepted)
 	}
 }

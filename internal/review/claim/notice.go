@@ -35,10 +35,12 @@ func Lapses(s *record.State, now time.Time) []record.Event {
 // Expired reports the claims whose time ran out since Lapses was last called. Call it before a decision, which may
 // renew them, so that the gap is told.
 func Expired(s *record.State, at time.Time) []record.Event {
-	if until, _ := support(s); until.IsZero() || at.Before(until) {
-		return nil
+	for i := range s.Claims {
+		if until, _ := support(s, &s.Claims[i]); !until.IsZero() && !at.Before(until) {
+			return Lapses(s, at)
+		}
 	}
-	return Lapses(s, at)
+	return nil
 }
 
 // Lapsed describes the claims that were confirmed once and are not now.
@@ -56,7 +58,9 @@ func Lapsed(s *record.State, now time.Time) []record.Event {
 
 // group names a claim in the event like e, which it adds if there is none.
 func group(events []record.Event, e record.Event, claim string) []record.Event {
-	i := slices.IndexFunc(events, func(have record.Event) bool { return have.Type == e.Type && have.Lapse == e.Lapse })
+	i := slices.IndexFunc(events, func(have record.Event) bool {
+		return have.Type == e.Type && have.Lapse == e.Lapse && have.Until.Equal(e.Until)
+	})
 	if i < 0 {
 		i, events = len(events), append(events, e)
 	}
@@ -64,31 +68,31 @@ func group(events []record.Event, e record.Event, claim string) []record.Event {
 	return events
 }
 
-// Ends describes what lies ahead of a source: its review deadline, and the end of its freshness. The latter is left
-// out while renewing, that is while it is read well and on time, and where no claim is confirmed.
+// Ends describes what lies ahead of a source: its review deadline, and for each confirmed claim the earlier of its
+// last day, once that is near, and the end of its freshness. Freshness is left out while renewing, that is while the
+// source is read well and on time.
 func Ends(s *record.State, now time.Time, renewing bool) []record.Event {
-	deadline, waiting := s.Deadline()
-	if !waiting && renewing {
-		return nil
-	}
 	end := record.Event{At: now, Source: s.ID, Type: record.EventExpiring}
-	for _, status := range Of(s, now) {
-		if status.Confirmed {
-			end.Claims = append(end.Claims, status.ID)
-		}
-	}
 	var events []record.Event
-	if waiting && deadline.After(now) {
-		e := end
-		e.Lapse, e.Until, e.N, e.Pull = record.LapseOverdue, deadline, s.Pending.N, s.Pending.Pull
-		events = append(events, e)
-	}
-	if !renewing && len(end.Claims) > 0 {
-		end.Lapse, end.Until = record.LapseStale, freshUntil(s)
-		if !hasAccepted(s) {
-			end.Until = checkUntil(s)
+	var confirmed []string
+	for i := range s.Claims {
+		c := &s.Claims[i]
+		if !statusOf(s, c, now).Confirmed {
+			continue
 		}
-		events = append(events, end)
+		confirmed = append(confirmed, c.ID)
+		e := end
+		e.Lapse, e.Until = record.LapseStale, freshUntil(s, c)
+		if !c.Ends.IsZero() && (renewing || !c.Ends.After(e.Until)) {
+			e.Lapse, e.Until = record.LapseEnded, c.Ends
+		}
+		if e.Lapse == record.LapseStale && !renewing || e.Lapse == record.LapseEnded && e.Until.Sub(now) <= warnAhead {
+			events = group(events, e, c.ID)
+		}
+	}
+	if deadline, waiting := s.Deadline(); waiting && deadline.After(now) {
+		end.Lapse, end.Until, end.Claims, end.N, end.Pull = record.LapseOverdue, deadline, confirmed, s.Pending.N, s.Pending.Pull
+		events = slices.Insert(events, 0, end)
 	}
 	return events
 }
@@ -96,14 +100,18 @@ func Ends(s *record.State, now time.Time, renewing bool) []record.Event {
 // Warnings returns those of the Ends that are near, each once.
 func Warnings(s *record.State, now time.Time, renewing bool) []record.Event {
 	return slices.DeleteFunc(Ends(s, now, renewing), func(e record.Event) bool {
-		warned := &s.Warned.Expiry
-		if e.Lapse == record.LapseOverdue {
-			warned = &s.Warned.Deadline
-		}
-		if e.Until.Sub(now) > warnAhead || warned.Equal(e.Until) {
+		if e.Until.Sub(now) > warnAhead {
 			return true
 		}
-		*warned = e.Until
-		return false
+		told := true
+		tell := func(warned *time.Time) { told, *warned = told && warned.Equal(e.Until), e.Until }
+		if e.Lapse == record.LapseOverdue {
+			tell(&s.Warned.Deadline)
+			return told
+		}
+		for _, id := range e.Claims {
+			tell(&Find(s, id).Warned)
+		}
+		return told
 	})
 }

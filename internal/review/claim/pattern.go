@@ -4,109 +4,46 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"golang.org/x/text/unicode/norm"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/value"
 )
 
 // maxValue bounds what a careless pattern can copy from a page into the ledger.
 const maxValue = 300
 
-// ReadPatterns brings what each pattern reads up to the accepted and the pending version, loading a text only when
-// one of them moved. It returns the new mismatches.
-func ReadPatterns(s *record.State, now time.Time, load func(record.Object) (record.Text, error)) ([]record.Event, error) {
-	var events []record.Event
-	for i := range s.Claims {
-		c := &s.Claims[i]
-		if c.Pattern == "" {
-			continue
-		}
-		mismatch := func(r *record.Reading) record.Event {
-			return record.Event{
-				At: now, Source: s.ID, Type: record.EventMismatch,
-				Version: r.Version, Claims: []string{c.ID}, Says: c.Says, Reading: r,
-			}
-		}
-
-		version, text := reliedOn(s, load)
-		moved, err := refresh(&c.Accepted, c.Claim, version, text)
-		if err != nil {
-			return nil, err
-		}
-		if moved && !c.Accepted.Agrees {
-			events = append(events, mismatch(c.Accepted))
-		}
-
-		if s.Pending == nil {
-			c.Pending = nil
-			continue
-		}
-		before := c.Pending
-		moved, err = refresh(&c.Pending, c.Claim, s.Pending.Version, func() (record.Text, error) { return load(s.Pending.Text) })
-		if err != nil {
-			return nil, err
-		}
-		if told := before != nil && before.Found == c.Pending.Found && before.Value == c.Pending.Value; moved && !told && !c.Pending.Agrees {
-			e := mismatch(c.Pending)
-			e.N, e.Pull = s.Pending.N, s.Pending.Pull
-			events = append(events, e)
-		}
-	}
-	return events, nil
-}
-
-// reliedOn returns the text that claims rest on: the accepted one, or else what an editor pasted with a check.
-// For a source that is not fetched, a paste is the newer word.
-func reliedOn(s *record.State, load func(record.Object) (record.Text, error)) (record.Version, func() (record.Text, error)) {
-	pasted := s.Check != nil && s.Check.Text != "" && s.Check.URL == s.URL
-	switch {
-	case pasted && (!hasAccepted(s) || s.Policy.Manual):
-		text := record.PageText(norm.NFC.String(s.Check.Text))
-		return text.Version(), func() (record.Text, error) { return text, nil }
-	case hasAccepted(s):
-		return s.Accepted.Version, func() (record.Text, error) { return load(s.Accepted.Text) }
-	}
-	return "", nil
-}
-
-// refresh makes a reading that of the given version, and reports whether it read anew.
-func refresh(reading **record.Reading, c record.Claim, version record.Version, load func() (record.Text, error)) (bool, error) {
-	if version == "" {
-		*reading = nil
-		return false, nil
-	}
-	if *reading != nil && (*reading).Version == version {
-		return false, nil
-	}
-	text, err := load()
-	if err != nil {
-		return false, err
-	}
-	r, err := Read(c, text)
-	r.Version = version
-	*reading = &r
-	return err == nil, err
-}
-
-// Read applies a claim's pattern to a text. The first match counts, and spacing does not.
-func Read(c record.Claim, text record.Text) (record.Reading, error) {
+// readPattern looks at every match that takes numbers whole. They must all mean the same.
+func readPattern(c record.Claim, text record.Text) (record.Reading, error) {
 	pattern, err := regexp.Compile("(?m)" + c.Pattern)
 	if err != nil {
 		return record.Reading{}, fmt.Errorf("the pattern of claim %q: %w", c.ID, err)
 	}
+	var reading record.Reading
+	var first string
 	for _, page := range text {
-		if match := pattern.FindStringSubmatch(page.Text); match != nil {
-			value := spaced(match[min(1, len(match)-1)])
-			return record.Reading{
-				Found:  true,
-				Value:  strings.ToValidUTF8(value[:min(len(value), maxValue)], ""),
-				Agrees: value == spaced(c.Says),
-			}, nil
+		for _, match := range pattern.FindAllStringSubmatchIndex(page.Text, -1) {
+			group := match[min(2, len(match)-2):]
+			if group[0] == group[1] || value.CutsNumber(page.Text, match[0], match[1], group[0], group[1]) {
+				continue
+			}
+			read := spaced(page.Text[group[0]:group[1]])
+			switch meaning := value.Meaning(read); {
+			case read == "":
+			case !reading.Found:
+				first = meaning
+				reading = record.Reading{Found: true, Value: clip(read), Agrees: meaning == value.Meaning(spaced(c.Says))}
+			case meaning != first:
+				reading.Other, reading.Agrees = clip(read), false
+				return reading, nil
+			}
 		}
 	}
-	return record.Reading{}, nil
+	return reading, nil
 }
 
 func spaced(s string) string { return strings.Join(strings.Fields(norm.NFC.String(s)), " ") }
+
+// clip returns a copy, so that a reading does not keep a whole page in memory.
+func clip(s string) string { return strings.Clone(strings.ToValidUTF8(s[:min(len(s), maxValue)], "")) }

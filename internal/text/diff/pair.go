@@ -197,3 +197,9 @@ func joinRows(rows []Row) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// LikenessTo returns a measure of how much a passage is like this one, from 0 to 1. All numbers are alike.
+func LikenessTo(passage string) func(string) float64 {
+	words := bagOf(passage)
+	return func(other string) float64 { return likeness(words, bagOf(other)) }
+}

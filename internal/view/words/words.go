@@ -140,7 +140,7 @@ func SummarySize(s record.Summary) string {
 func WhyLapsed(lapse record.Lapse) string {
 	switch lapse {
 	case record.LapseNotAccepted:
-		return "no version from this address is accepted"
+		return "no version from this address is accepted, and no check stands in for one"
 	case record.LapseEdited:
 		return "the snapshot was edited by hand"
 	case record.LapseOverdue:
@@ -149,18 +149,41 @@ func WhyLapsed(lapse record.Lapse) string {
 		return "there is no recent good read or editorial check"
 	case record.LapseMismatch:
 		return "the accepted text does not say what we say"
+	case record.LapseAmbiguous:
+		return "its pattern reads different values in different places"
+	case record.LapseEnded:
+		return "its last day is over"
 	case record.LapseCheckFailed:
 		return "the latest editorial check found us outdated"
 	}
 	return Short(string(lapse))
 }
 
-// disagreement sets what we say against what a claim's pattern read.
+// disagreement sets what we say against what a claim read in a text.
 func disagreement(says string, reading *record.Reading, text string) string {
-	if reading == nil || !reading.Found {
+	switch {
+	case reading != nil && reading.Words != "":
+		return text + " does not have the words " + quoted(reading.Words) +
+			Pick(reading.Nearest == "", "", "; the nearest are “"+Clip(reading.Nearest, maxMessage)+"”")
+	case reading == nil || !reading.Found:
 		return "we say " + quoted(says) + ", but its pattern finds nothing in " + text
+	case reading.Other != "":
+		return "its pattern reads both " + quoted(reading.Value) + " and " + quoted(reading.Other) + " in " + text
 	}
 	return "we say " + quoted(says) + ", but " + text + " says " + quoted(reading.Value)
+}
+
+// Reading says what a claim reads in a text, which is named as in "the new text".
+func Reading(c record.Claim, reading record.Reading, text string) string {
+	switch {
+	case !reading.Agrees && c.OnlySays():
+		return "we say " + quoted(c.Says) + ", and " + text + " does not have those words"
+	case !reading.Agrees:
+		return disagreement(c.Says, &reading, text)
+	case c.Pattern == "":
+		return text + " has the words " + quoted(reading.Words)
+	}
+	return text + " says " + quoted(reading.Value) + ", as we do"
 }
 
 // Command is a line to type, with one argument.

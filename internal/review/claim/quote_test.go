@@ -1,0 +1,55 @@
+package claim
+
+import (
+	"testing"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/diff"
+)
+
+func TestWhenAQuoteHolds(t *testing.T) {
+	for _, row := range []struct {
+		text, quote string
+		holds       bool
+	}{
+		{"All prices include VAT (20%).", "all  PRICES include\nVAT (20 %).", true},
+		{`The "Service" isn't free - ever`, "the “Service” isn’t free – ever", true},
+		{"Basic | 50GB | 1 000 €", "Basic\t50 GB\t1\u202f000€", true},
+		{"We keep:\n• logs\n• backups", "keep: logs backups", true},
+		{"Kündigung jederzeit", "Ku\u0308ndi\u00adgung", true},
+		{"月額料金は980円です", "料金は980円", true},
+		{"Now ~~12 €~~ 9 €", "12 € 9 €", true},
+		{"l'abonnement", "abonnement", true},
+		{"Now ~~12 €~~ 9 €", "12 €", false},
+		{"月額料金は1,980円です", "980円", false},
+		{"16,90 €", "6,90 €", false},
+		{"Fee 6,90", "Fee 6", false},
+		{"1 500 €", "500 €", false},
+		{"10-20 days", "20 days", false},
+		{"Basic | 1 | 25", "Basic 125", false},
+		{"It is non-refundable", "refundable", false},
+		{"It is unlimited", "limited", false},
+		{"You can't cancel", "You can", false},
+		{"Anything", " ", false},
+	} {
+		if Holds(row.text, row.quote) != row.holds {
+			t.Errorf("%q in %q: want %v", row.quote, row.text, row.holds)
+		}
+	}
+}
+
+func TestTheSentenceThatTookAQuotesPlace(t *testing.T) {
+	for _, row := range []struct{ before, after, quote, want string }{
+		{"Welcome. All prices include VAT (20%). Ask us.", "Welcome. All prices exclude VAT (21%). Ask us.", "include VAT", "All prices exclude VAT (21%)."},
+		{"Basic\n$9\nPro\n$19", "Basic\n$10\nPro\n$22", "$19", "$22"},
+		{"Welcome. We ship for free. Ask us.", "Welcome. Ask us.", "We ship for free.", ""},
+	} {
+		if got := Successor(row.quote, diff.Compare(record.PageText(row.before), record.PageText(row.after))); got != row.want {
+			t.Errorf("%q: got %q, want %q", row.quote, got, row.want)
+		}
+	}
+	reading, _ := Read(record.Claim{Quote: "All prices includes VAT"}, record.PageText("Terms\n• All prices include VAT. Ask us about prices."))
+	if reading.Nearest != "All prices include VAT." {
+		t.Errorf("for a slip of the pen, got %+v", reading)
+	}
+}
