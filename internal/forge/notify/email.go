@@ -88,7 +88,7 @@ func smtpFault(err error) error {
 		case refusal.Reason == gomail.ErrSMTPRcptTo:
 			return fmt.Errorf("the server refused the recipient (%d); check the address", refusal.ErrorCode())
 		}
-		return fmt.Errorf("the server refused the message (%d)", refusal.ErrorCode())
+		return fmt.Errorf("%w (%d)", ErrRefused, refusal.ErrorCode())
 	}
 	if reply, ok := errors.AsType[*textproto.Error](err); ok {
 		if reply.Code/10 == 53 {

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
 )
 
@@ -36,7 +37,14 @@ type Message struct {
 	At      time.Time
 	// Link is our own address of the whole digest, if it has one. It is all that a chat makes clickable.
 	Link string
+	// Format is that of a webhook's body. If empty, it is told from the address.
+	Format source.WebhookFormat
+	// Digest is what Text was written from. Only the JSON format carries it.
+	Digest *record.Digest
 }
+
+// ErrRefused says that a service took exception to one message. Sending it again is of no use, and later ones may pass.
+var ErrRefused = errors.New("the server refused the message")
 
 // Options may be left zero.
 type Options struct {
@@ -73,7 +81,7 @@ func New(getenv func(string) string, o Options) *Sender {
 }
 
 // Secrets returns the values in environ ("NAME=value") that must never be logged, and the parts of them that are
-// secret by themselves. The longest come first, so that replacing them in order leaves no remnant.
+// secret by themselves.
 func Secrets(environ []string) []string {
 	var secrets []string
 	for _, pair := range environ {
@@ -90,13 +98,14 @@ func Secrets(environ []string) []string {
 			if address, err := url.Parse(value); err == nil && len(address.RequestURI()) >= 12 {
 				secrets = append(secrets, address.RequestURI())
 			}
-		case name == "FINEPRINT_BROWSER_URL" && strings.ContainsAny(value, "@?"):
+		case strings.HasPrefix(name, source.SecretPrefix):
+			secrets = append(secrets, value)
+		case (name == "FINEPRINT_BROWSER_URL" || name == "FINEPRINT_PROXY") && strings.ContainsAny(value, "@?"):
 			secrets = append(secrets, value)
 		}
 	}
 	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
 	slices.Sort(secrets)
-	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	return slices.Compact(secrets)
 }
 

@@ -255,8 +255,9 @@ func TestSecrets(t *testing.T) {
 	got := notify.Secrets([]string{
 		"HOME=/home/operator", "GH_TOKEN=", "GITHUB_TOKEN=token=1\n", "FINEPRINT_SMTP_FROM=" + editor, "FINEPRINT_BROWSER_URL=ws://browser.example",
 		"FINEPRINT_SMTP_URL=smtps://user:a%2Fb@mail.example", hookVar + "=https://chat.example" + hookKey,
+		"FINEPRINT_SECRET_PARTNER=Bearer key", "FINEPRINT_PROXY=http://user:password@proxy.example",
 	})
-	want := []string{"https://chat.example" + hookKey, "smtps://user:a%2Fb@mail.example", hookKey, "token=1", "a%2Fb", "a/b"}
+	want := []string{hookKey, "Bearer key", "a%2Fb", "a/b", "http://user:password@proxy.example", "https://chat.example" + hookKey, "smtps://user:a%2Fb@mail.example", "token=1"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

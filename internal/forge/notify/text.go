@@ -8,44 +8,54 @@ import (
 )
 
 const (
-	// maxPost is in bytes. Slack splits a text of more than 4,000 characters, which would break the fence, and
-	// older Mattermost servers have the same limit.
-	maxPost    = 3900
 	maxLine    = 1000
 	maxLink    = 500
 	maxSubject = 250
 
 	fence = "```"
-	// separator is invisible, and ends a name or an address for the parsers of both chats.
+	// separator is invisible, and ends a name or an address for the parsers of chats.
 	separator = "\u200b"
 )
 
-// chatText puts the message into one code block. What does not fit is left out, by whole lines and with a note.
-func chatText(m Message) string {
-	tail := fence
-	if link, err := url.Parse(m.Link); err == nil && link.Host != "" && len(m.Link) <= maxLink && !strings.ContainsAny(m.Link, "<>|` ") {
-		tail += "\n<" + m.Link + ">"
+// link returns the message's link, or "" if it has none that a chat could be trusted with.
+func link(m Message) string {
+	if address, err := url.Parse(m.Link); err != nil || address.Host == "" || len(m.Link) > maxLink || strings.ContainsAny(m.Link, "<>|` ") {
+		return ""
 	}
+	return m.Link
+}
+
+// chatLines returns as many of the message's lines as fit the room, each inert and of the size that sizeOf gives it.
+// A last line says what is left out.
+func chatLines(m Message, room int, sizeOf func(line string) int) []string {
 	text := strings.TrimSpace(printable(m.Text))
 	if subject := oneLine(m.Subject); !strings.HasPrefix(text, subject) {
 		text = subject + "\n\n" + text
 	}
-	const roomForNote = 80
-	post := fence + "\n"
 	lines := strings.Split(text, "\n")
+	note := func(left int) string { return fmt.Sprintf("… cut here: the whole digest has %d more lines", left) }
+	room -= sizeOf(note(len(lines)))
 	for i, line := range lines {
-		line = cut(inert(line), maxLine) + "\n"
-		if len(post)+len(line)+len(tail) > maxPost-roomForNote {
-			post += fmt.Sprintf("… cut here: the whole digest has %d more lines\n", len(lines)-i)
-			break
+		lines[i] = cut(inert(line), maxLine)
+		if room -= sizeOf(lines[i]); room < 0 {
+			return append(lines[:i], note(len(lines)-i))
 		}
-		post += line
 	}
-	return post + tail
+	return lines
+}
+
+// codeBlock puts the message into one code block, with its link below, in at most so many units of length.
+func codeBlock(m Message, room int, length func(string) int) string {
+	head, tail := fence+"\n", fence
+	if address := link(m); address != "" {
+		tail += "\n<" + address + ">"
+	}
+	lines := chatLines(m, room-length(head+tail), func(line string) int { return length(line) + 1 })
+	return head + strings.Join(lines, "\n") + "\n" + tail
 }
 
 // inert keeps a line readable while taking from it what a chat acts on even within a code block: fences, Slack's
-// <...> commands, mentions, and whatever would be recognised as an address.
+// <...> commands, mentions, a card's {{functions}}, and whatever would be recognised as an address.
 func inert(line string) string {
 	var out strings.Builder
 	runes := []rune(line)
@@ -61,7 +71,7 @@ func inert(line string) string {
 			out.WriteRune('‹')
 		case r == '>':
 			out.WriteRune('›')
-		case r == '@', r == ':' && next == '/', strings.ContainsRune(".#&~", r) && unicode.IsLetter(next):
+		case r == '@', r == ':' && next == '/', r == '{' && next == '{', strings.ContainsRune(".#&~", r) && unicode.IsLetter(next):
 			out.WriteString(string(r) + separator)
 		default:
 			out.WriteRune(r)

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -15,14 +15,7 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
-// post is the body of an incoming webhook. Mattermost reads Text and ignores the rest.
-type post struct {
-	Text        string `json:"text"`
-	UnfurlLinks bool   `json:"unfurl_links"`
-	UnfurlMedia bool   `json:"unfurl_media"`
-}
-
-// Webhook posts m to the address in the environment variable envName, as Slack and Mattermost take it.
+// Webhook posts m to the address in the environment variable envName.
 func (s *Sender) Webhook(ctx context.Context, envName string, m Message) error {
 	if !strings.HasPrefix(envName, source.WebhookPrefix) {
 		return fmt.Errorf("webhook: the name of its variable must start with %s", source.WebhookPrefix)
@@ -37,14 +30,23 @@ func (s *Sender) webhook(ctx context.Context, address string, m Message) error {
 	if address == "" {
 		return errors.New("the variable is not set; store the address as a secret and pass it to the run")
 	}
-	body, err := json.Marshal(post{Text: chatText(m)})
+	to, err := url.Parse(address)
+	if err != nil || !isPrivateInTransit(to) {
+		return errors.New("the variable does not hold an https address")
+	}
+	format := cmp.Or(m.Format, formatOf(to))
+	body, err := encode(format, m)
 	if err != nil {
 		return err
 	}
+	if query := to.Query(); format == source.Discord { // without it, Discord says nothing of a message that it drops
+		query.Set("wait", "true")
+		to.RawQuery = query.Encode()
+	}
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-	if err != nil || !isPrivateInTransit(request.URL) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.String(), bytes.NewReader(body))
+	if err != nil {
 		return errors.New("the variable does not hold an https address")
 	}
 	request.Header.Set("Content-Type", "application/json")
@@ -55,7 +57,19 @@ func (s *Sender) webhook(ctx context.Context, address string, m Message) error {
 		return cmp.Or(connectionFault(ctx, err), errors.New("the server hung up or gave no HTTP reply"))
 	}
 	defer response.Body.Close()
-	return statusFault(response.StatusCode)
+	return statusFault(statusOf(format, response))
+}
+
+// statusOf returns the status of a post. The older webhooks of Teams answer 200, and name the true one in their text.
+func statusOf(format source.WebhookFormat, response *http.Response) int {
+	status := response.StatusCode
+	if format == source.Teams && status == http.StatusOK {
+		said, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10)) // a reply that breaks off names none
+		if _, rest, found := strings.Cut(string(said), "returned HTTP error "); found {
+			_, _ = fmt.Sscanf(rest, "%d", &status)
+		}
+	}
+	return status
 }
 
 // isPrivateInTransit reports whether the address, which is the secret, stays off the wire.
@@ -72,6 +86,8 @@ func statusFault(status int) error {
 		return nil
 	case status/100 == 3:
 		return fmt.Errorf("the server redirects (HTTP %d); store the final address", status)
+	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity:
+		return fmt.Errorf("%w (HTTP %d); check that webhook_format names its service", ErrRefused, status)
 	case status/100 == 4 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout:
 		return fmt.Errorf("the server refused the post (HTTP %d); check that the webhook and its channel still exist", status)
 	}
