@@ -2,23 +2,21 @@ package timestamp
 
 import (
 	"bytes"
-	"crypto"
 	"crypto/sha256"
 	"crypto/x509"
-	"encoding/asn1"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/digitorus/pkcs7"
-	rfc3161 "github.com/digitorus/timestamp"
 )
 
 // Why a reply proves nothing.
 var (
 	ErrInvalid   = errors.New("the time-stamp is refused, damaged or forged")
 	ErrOtherData = errors.New("the time-stamp is for other data")
+	ErrUnchecked = errors.New("the time-stamp is signed in a way that Fineprint cannot check")
 	ErrUntrusted = errors.New("the time-stamp's signer is not a trusted authority")
 )
 
@@ -30,7 +28,7 @@ func Verify(reply, data []byte, roots *x509.CertPool) (time.Time, error) {
 		return time.Time{}, err
 	}
 	intermediates := x509.NewCertPool()
-	for _, certificate := range token.Certificates {
+	for _, certificate := range token.certificates {
 		intermediates.AddCert(certificate)
 	}
 	_, err = token.signer.Verify(x509.VerifyOptions{
@@ -52,15 +50,12 @@ func Roots(pem []byte) (*x509.CertPool, error) {
 	return roots, nil
 }
 
-// token is a time-stamp whose signature is right for its signer.
-type token struct {
-	*rfc3161.Timestamp
-	signer *x509.Certificate
-}
-
 // open checks all that needs no trust.
 func open(reply, data []byte) (token, error) {
 	t, err := parse(reply)
+	if errors.Is(err, ErrUnchecked) {
+		return token{}, err
+	}
 	if err != nil {
 		// The cause may quote the authority's or a forger's words.
 		return token{}, fmt.Errorf("%w: %.200q", ErrInvalid, err.Error())
@@ -69,37 +64,8 @@ func open(reply, data []byte) (token, error) {
 	if !slices.Equal(t.signer.ExtKeyUsage, []x509.ExtKeyUsage{x509.ExtKeyUsageTimeStamping}) {
 		return token{}, fmt.Errorf("%w: its certificate is not for time-stamping", ErrUntrusted)
 	}
-	if sum := sha256.Sum256(data); t.HashAlgorithm != crypto.SHA256 || !bytes.Equal(t.HashedMessage, sum[:]) {
+	if sum := sha256.Sum256(data); !t.Imprint.Algorithm.Algorithm.Equal(pkcs7.OIDDigestAlgorithmSHA256) || !bytes.Equal(t.Imprint.Hash, sum[:]) {
 		return token{}, ErrOtherData
-	}
-	return t, nil
-}
-
-func parse(reply []byte) (t token, err error) {
-	if len(reply) > maxReply {
-		return t, errors.New("it is too large")
-	}
-	// The library's BER reader indexes past the end of some damaged replies.
-	defer func() {
-		if recover() != nil {
-			err = errors.New("it is not well-formed")
-		}
-	}()
-	if t.Timestamp, err = rfc3161.ParseResponse(reply); err != nil {
-		return t, err
-	}
-	signed, err := pkcs7.Parse(t.RawToken)
-	if err != nil {
-		return t, err
-	}
-	// ParseResponse checks the signature only of a token that holds certificates.
-	if t.signer = signed.GetOnlySigner(); t.signer == nil {
-		return t, errors.New("it lacks its signer's certificate")
-	}
-	var contentType asn1.ObjectIdentifier
-	err = signed.UnmarshalSignedAttribute(pkcs7.OIDAttributeContentType, &contentType)
-	if tstInfo := (asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 9, 16, 1, 4}); err != nil || !contentType.Equal(tstInfo) {
-		return t, errors.New("it was not signed as a time-stamp")
 	}
 	return t, nil
 }
