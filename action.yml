@@ -7,14 +7,22 @@ branding:
 inputs:
   task:
     description: >-
-      One of "Run" (read what is due, and publish; also when empty), "Read now", "Add a page", "Record a check",
-      "Get the brief" and "Accept all baselines".
+      One of "Run" (read what is due, and publish; also when empty), "Read now", "Add a page",
+      "Add or mend a claim", "Record a check", "Get the brief", "Accept all baselines" and "Send a test message".
   source:
     description: >-
-      The id of the source to check or add. For "Run", "Read now" and "Accept all baselines", an id or a glob that
-      narrows the task.
+      The id of the source to check or add. For the tasks that take all sources, an id or a glob that narrows
+      them.
   url:
     description: The address of the page to add.
+  claim:
+    description: The id of the claim to add or mend, or of the one that a check is about.
+  says:
+    description: What we publish, for a claim.
+  quote:
+    description: The words that a claim rests on, copied from the page.
+  ends:
+    description: The last day of a claim.
   scope:
     description: What an editorial check covered.
   result:
@@ -108,6 +116,10 @@ runs:
         FINEPRINT_INPUT_TASK: ${{ inputs.task }}
         FINEPRINT_INPUT_SOURCE: ${{ inputs.source }}
         FINEPRINT_INPUT_URL: ${{ inputs.url }}
+        FINEPRINT_INPUT_CLAIM: ${{ inputs.claim }}
+        FINEPRINT_INPUT_SAYS: ${{ inputs.says }}
+        FINEPRINT_INPUT_QUOTE: ${{ inputs.quote }}
+        FINEPRINT_INPUT_ENDS: ${{ inputs.ends }}
         FINEPRINT_INPUT_SCOPE: ${{ inputs.scope }}
         FINEPRINT_INPUT_RESULT: ${{ inputs.result }}
         FINEPRINT_INPUT_TEXT: ${{ inputs.text }}

@@ -1,4 +1,6 @@
 # Written by `fineprint init`, and yours to edit.
+# Every copy of Fineprint's code has this file, so only the form starts it until the repository's variable
+# FINEPRINT_WATCH is "true".
 name: Fineprint
 run-name: ${{ inputs.task }}
 
@@ -23,14 +25,28 @@ on:
         options:
           - Read now
           - Add a page
+          - Add or mend a claim
           - Record a check
           - Get the brief
           - Accept all baselines
+          - Send a test message
       source:
-        description: "Source: its id on the board. Leave empty to read or accept all, or to have a new page named for you"
+        description: "Source: its id on the board. Leave empty for all, or to have a new page named for you"
         type: string
       url:
         description: "Address (to add a page)"
+        type: string
+      claim:
+        description: "Claim: its short name, such as vat (to add or mend a claim, or to check only that one)"
+        type: string
+      says:
+        description: "What we publish (for a claim)"
+        type: string
+      quote:
+        description: "The words that it rests on, copied from the page (for a claim)"
+        type: string
+      ends:
+        description: "Last day, such as 2027-03-31 (for a claim, optional)"
         type: string
       scope:
         description: "What you checked (to record a check)"
@@ -50,7 +66,7 @@ jobs:
   fineprint:
     name: Fineprint
     if: >-
-      !cancelled() && (
+      !cancelled() && (vars.FINEPRINT_WATCH == 'true' || github.event_name == 'workflow_dispatch') && (
         github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' ||
         (github.event_name == 'push' && github.ref_name == github.event.repository.default_branch) ||
         (github.event_name == 'pull_request' && !github.event.pull_request.merged &&
@@ -61,7 +77,7 @@ jobs:
     # nothing stands in for a submitted form, so each form has a group of its own.
     concurrency:
       group: fineprint-${{ inputs.task && github.run_id || 'automatic' }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 30
     permissions:
       contents: write # the ledger, candidate branches and evidence
@@ -71,6 +87,9 @@ jobs:
       # Always the default branch, never a pull request's. Fineprint fetches the archive by itself.
       - name: Check out
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        env: # Fineprint reads neither of the formats that Git 3 defaults to
+          GIT_DEFAULT_REF_FORMAT: files
+          GIT_DEFAULT_HASH: sha1
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
@@ -79,16 +98,22 @@ jobs:
             internal
       - name: Fineprint
         uses: ./
-        # Optional, for the digest by e-mail or webhook. They are secrets of the repository, since private
-        # repositories on the Free plan have no environments.
+        # Optional: mail, webhooks, a proxy and credentials. Add a line for each further webhook or credential. They
+        # are secrets of the repository, since private repositories on the Free plan have no environments.
         env:
           FINEPRINT_SMTP_URL: ${{ secrets.FINEPRINT_SMTP_URL }} # zizmor: ignore[secrets-outside-env]
           FINEPRINT_SMTP_FROM: ${{ secrets.FINEPRINT_SMTP_FROM }} # zizmor: ignore[secrets-outside-env]
           FINEPRINT_WEBHOOK: ${{ secrets.FINEPRINT_WEBHOOK }} # zizmor: ignore[secrets-outside-env]
+          FINEPRINT_PROXY: ${{ secrets.FINEPRINT_PROXY }} # zizmor: ignore[secrets-outside-env]
+          FINEPRINT_SECRET: ${{ secrets.FINEPRINT_SECRET }} # zizmor: ignore[secrets-outside-env]
         with:
           task: ${{ inputs.task }}
           source: ${{ inputs.source }}
           url: ${{ inputs.url }}
+          claim: ${{ inputs.claim }}
+          says: ${{ inputs.says }}
+          quote: ${{ inputs.quote }}
+          ends: ${{ inputs.ends }}
           scope: ${{ inputs.scope }}
           result: ${{ inputs.result }}
           text: ${{ inputs.text }}

@@ -88,8 +88,17 @@ func (app *App) taskArgs() (workflow.Task, []string, error) {
 	case workflow.AddPage:
 		args, operand = []string{"add", "--propose"}, app.input("url")
 		flag("id", "source")
+	case workflow.AddClaim:
+		args = []string{"claim", "--propose"}
+		flag("name", "claim")
+		flag("says", "says")
+		flag("quote", "quote")
+		flag("ends", "ends")
+	case workflow.SendTest:
+		args = []string{"notify"}
 	case workflow.RecordCheck:
 		args = []string{"attest", "--text=-"}
+		flag("claim", "claim")
 		flag("scope", "scope")
 		flag("result", "result")
 	case workflow.GetBrief:
@@ -112,7 +121,12 @@ func (app *App) checkFields(task workflow.Task) error {
 		input, label      string
 		neededBy, takenBy tasks
 	}{
-		{"source", "Source", tasks{workflow.RecordCheck}, tasks{workflow.Run, workflow.ReadNow, workflow.AddPage, workflow.AcceptBaselines}},
+		{"source", "Source", tasks{workflow.RecordCheck, workflow.AddClaim},
+			tasks{workflow.Run, workflow.ReadNow, workflow.AddPage, workflow.GetBrief, workflow.AcceptBaselines, workflow.SendTest}},
+		{"claim", "Claim", tasks{workflow.AddClaim}, tasks{workflow.RecordCheck}},
+		{"says", "What we publish", nil, tasks{workflow.AddClaim}},
+		{"quote", "The words that it rests on", nil, tasks{workflow.AddClaim}},
+		{"ends", "Last day", nil, tasks{workflow.AddClaim}},
 		{"url", "Address", tasks{workflow.AddPage}, nil},
 		{"scope", "What you checked", tasks{workflow.RecordCheck}, nil},
 		{"result", "Result", tasks{workflow.RecordCheck}, nil},
@@ -126,6 +140,9 @@ func (app *App) checkFields(task workflow.Task) error {
 			faults = append(faults, fmt.Errorf("the chosen task does not use the field %q (input %s): leave it empty, or choose a task that does, such as %q",
 				field.label, field.input, users[0]))
 		}
+	}
+	if task == workflow.AddClaim && app.input("says")+app.input("quote")+app.input("ends") == "" {
+		faults = append(faults, errors.New(`fill in "What we publish", "The words that it rests on" or "Last day"`))
 	}
 	if len(faults) > 0 {
 		return usageError{errors.Join(faults...)}

@@ -74,6 +74,11 @@ func TestActionTurnsInputsIntoACommand(t *testing.T) {
 			actionInputs{"task": "Record a check", "source": "-C/", "scope": "--result ok", "result": "outdated", "text": "seen"},
 			"attest|--text=-|--scope=--result ok|--result=outdated|--|-C/",
 		},
+		{
+			actionInputs{"task": "Add or mend a claim", "source": "a", "claim": "vat", "says": "-h", "quote": "With VAT", "ends": "2027-03-31"},
+			"claim|--propose|--name=vat|--says=-h|--quote=With VAT|--ends=2027-03-31|--|a",
+		},
+		{actionInputs{"task": "Send a test message"}, "notify"},
 		{actionInputs{"task": "Get the brief", "budget": "5m"}, "brief"},
 		{actionInputs{"task": "Accept all baselines", "source": "--cosmetic"}, "accept|--baselines|--yes|--|--cosmetic"},
 	} {
@@ -105,6 +110,7 @@ func TestActionNamesTheFieldAtFault(t *testing.T) {
 		{actionInputs{"task": "Delete"}, []string{`no task "Delete"`, "Get the brief"}},
 		{actionInputs{"task": "Add a page", "url": " "}, []string{`fill in the field "Address"`}},
 		{actionInputs{"task": "Record a check", "result": workflow.NoResult}, []string{`"Source"`, `"What you checked"`, `"Result"`}},
+		{actionInputs{"task": "Add or mend a claim", "source": "a"}, []string{`"Claim"`, `"What we publish"`}},
 		{actionInputs{"task": "Read now", "url": "https://partner.example/"}, []string{`not use the field "Address"`, `"Add a page"`}},
 		{actionInputs{"task": "Read now", "source": "a", "scope": "prices", "result": "ok"}, []string{`"Record a check"`}},
 	} {

@@ -29,7 +29,10 @@ func (app *App) init() *cobra.Command {
 			var workflows []workflow.File
 			switch {
 			case options.Action != "":
-				options.Seed, _ = filepath.Abs(app.dir) // any seed will do
+				options.Seed, _ = filepath.Abs(app.dir)                // any seed will do
+				if files, err := source.ReadDir(app.dir); err == nil { // there are none in a new folder
+					options.Config = source.Load(files)
+				}
 				if workflows, err = workflow.Files(options); err != nil {
 					return usageError{err}
 				}
@@ -53,11 +56,14 @@ func initText(done run.Initialized) string {
 	for _, path := range done.Written {
 		text.add("Wrote %s", path)
 	}
+	for _, path := range done.Extended {
+		text.add("Added a rule to %s", path)
+	}
 	for _, path := range done.Kept {
 		text.add("Kept %s as it is", path)
 	}
-	if text.add("\n%s is an archive.", done.Root); !done.Committed && len(done.Written) > 0 {
-		text.add("Commit the new files.")
+	if text.add("\n%s is an archive.", done.Root); !done.Committed && len(done.Written)+len(done.Extended) > 0 {
+		text.add("Commit these files.")
 	}
 	text.add("Next: fineprint add URL")
 	return text.String()

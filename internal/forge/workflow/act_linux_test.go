@@ -103,6 +103,10 @@ func editorsWeek(t *testing.T, a *archive) {
 		t.Error("a form field ran as a command")
 	}
 
+	t.Log("A claim is made with no terminal.")
+	a.expectIn(a.submit(AddClaim, "source", "shop/terms1", "claim", "delivery", "quote", "Delivery costs 9.90").summary, "Opened pull request")
+	a.expectIn(a.show(a.pulls("fineprint/source/")[0].Head.Ref, "sources/shop/terms1.toml"), `quote = "Delivery costs 9.90"`)
+
 	t.Log("A workflow of the operator's own reads the counts.")
 	own := t.TempDir()
 	writeFile(t, filepath.Join(own, ".github/workflows/counts.yml"), readFile(t, "testdata/counts.yml"))
@@ -111,6 +115,11 @@ func editorsWeek(t *testing.T, a *archive) {
 }
 
 func matrix(t *testing.T, a *archive) {
+	t.Log("A mere copy of the code watches nothing.")
+	a.expect(a.run(event{name: "schedule"}).calls)
+	a.expect(a.run(event{name: "push", Ref: "refs/heads/main"}).calls)
+	a.runner.watch = "true"
+
 	t.Log("One shard dies, and the last job reads its share and publishes.")
 	writeFile(t, filepath.Join(a.runner.standIns, "fail-once"), nil)
 	broken := a.runner.run(t, a.repo, a.dir, event{name: "schedule"})

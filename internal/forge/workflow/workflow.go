@@ -8,9 +8,11 @@ import (
 	_ "embed" // for the template
 	"fmt"
 	"regexp"
+	"slices"
 	"text/template"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/source"
 )
 
 // Local is the Action of a repository that holds Fineprint's own code.
@@ -27,6 +29,8 @@ type Options struct {
 	Shards int
 	// Seed picks the time of the daily run, so that archives do not all start at once.
 	Seed string
+	// Config, if set, is that of an archive that exists already. The secrets that it names reach the action.
+	Config *source.Config
 }
 
 // File is a file to write.
@@ -46,13 +50,14 @@ func Files(o Options) ([]File, error) {
 	data := struct {
 		Action, Cron, CandidatePrefix string
 		Local                         bool
+		Secrets                       []string
 		Shards                        []int
 		Tasks                         []Task
 		ReadNow                       Task
 		NoResult                      string
 	}{
 		Action: o.Action, Cron: cron(o.Seed), CandidatePrefix: record.CandidatePrefix, Local: o.Action == Local,
-		Tasks: FormTasks(), ReadNow: ReadNow, NoResult: NoResult,
+		Tasks: FormTasks(), ReadNow: ReadNow, NoResult: NoResult, Secrets: secrets(o.Config),
 	}
 	if o.Shards > 1 {
 		for i := range o.Shards {
@@ -69,6 +74,28 @@ func Files(o Options) ([]File, error) {
 		return nil, err
 	}
 	return []File{{Path: ".github/workflows/fineprint.yml", Data: out.Bytes()}}, nil
+}
+
+// secrets returns the names of the usual variables, and then of those that a configuration adds.
+func secrets(config *source.Config) []string {
+	names := []string{"FINEPRINT_SMTP_URL", "FINEPRINT_SMTP_FROM", source.WebhookPrefix, "FINEPRINT_PROXY", source.SecretPrefix}
+	if config == nil {
+		return names
+	}
+	add := func(name string) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	for _, credential := range config.Settings.Credentials {
+		add(credential.Env)
+	}
+	for _, src := range config.Sources {
+		for _, name := range src.Webhooks {
+			add(name)
+		}
+	}
+	return names
 }
 
 // check also keeps out of Action whatever would mean something in YAML or in an expression.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"fineprint.example/fineprint/internal/source"
 )
 
 var update = flag.Bool("update", false, "write this repository's own archive workflow anew")
@@ -103,5 +105,22 @@ func TestScheduleIsSpreadAndAvoidsRoundTimesAndMidnight(t *testing.T) {
 	}
 	if len(seen) < 200 {
 		t.Errorf("1,000 seeds give only %d times", len(seen))
+	}
+}
+
+func TestTheWorkflowPassesOnTheSecretsThatTheArchiveNames(t *testing.T) {
+	config := source.Load([]source.File{
+		{Path: source.SettingsFile, Data: []byte("[[credential]]\nhost = 'partner.example'\nenv = 'FINEPRINT_SECRET_PARTNER'")},
+		{Path: "sources/a.toml", Data: []byte("url = 'https://partner.example/'\nwebhook = ['FINEPRINT_WEBHOOK', 'FINEPRINT_WEBHOOK_LEGAL']")},
+	})
+	for name, job := range parse(t, generate(t, Options{Action: remote, Shards: 2, Config: config}).Data).Jobs {
+		for _, secret := range []string{"FINEPRINT_PROXY", "FINEPRINT_SECRET", "FINEPRINT_SECRET_PARTNER", "FINEPRINT_WEBHOOK_LEGAL"} {
+			if got := job.Steps[1].Env[secret]; got != "${{ secrets."+secret+" }}" {
+				t.Errorf("%s: %s is %q", name, secret, got)
+			}
+		}
+		if env := job.Steps[0].Env; env["GIT_DEFAULT_REF_FORMAT"] != "files" || env["GIT_DEFAULT_HASH"] != "sha1" {
+			t.Errorf("%s: the checkout is left to Git's defaults: %v", name, env)
+		}
 	}
 }

@@ -1,7 +1,7 @@
 on: workflow_dispatch
 jobs:
   counts:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1
         with:
