@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"fineprint.example/fineprint/internal/archive/verify"
 	"fineprint.example/fineprint/internal/run/lookup"
 	"fineprint.example/fineprint/internal/view/words"
 )
@@ -22,26 +23,31 @@ func (app *App) verify() *cobra.Command {
 		Example: "  fineprint verify",
 		Args:    takes(0, 0),
 		RunE: does(func(ctx context.Context, _ []string) error {
-			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
-				v, err := archive.Verify(ctx)
-				if len(v.Damage) > 0 {
-					err = errors.Join(err, fmt.Errorf("the archive is damaged in %s", words.Count(len(v.Damage), "place")))
+			v, err := lookUp(ctx, app, func(archive *lookup.Lookup) (verify.Result, error) { return archive.Verify(ctx) })
+			if v.Damage == nil { // nothing was checked
+				return err
+			}
+			if len(v.Damage) > 0 {
+				err = errors.Join(err, fmt.Errorf("the archive is damaged in %s", words.Count(len(v.Damage), "place")))
+			}
+			return errors.Join(err, output(app, v, func() string {
+				var text lines
+				for _, damage := range v.Damage {
+					text.add("Damaged: %s", damage)
 				}
-				return errors.Join(err, output(app, v, func() string {
-					var text lines
-					for _, damage := range v.Damage {
-						text.add("Damaged: %s", damage)
-					}
-					text.add("Checked: ledger entries %d, snapshots %d, evidence commits %d, time-stamp tokens %d.", v.Entries, v.Snapshots, v.Evidence, v.Tokens)
-					if v.Waiting > 0 {
-						text.add("Still waiting for %s.", words.Count(v.Waiting, "token"))
-					}
-					if err == nil {
-						text.add("The archive is whole.")
-					}
-					return text.String()
-				}))
-			})
+				text.add("Checked: ledger entries %d, snapshots %d, evidence commits %d, time-stamp tokens %d.", v.Entries, v.Snapshots, v.Evidence, v.Tokens-len(v.Unchecked))
+				if v.Waiting > 0 {
+					text.add("Still waiting for a token that dates the last %s.", words.Pick(v.Waiting == 1, "entry", words.Number(v.Waiting)+" entries"))
+				}
+				if len(v.Unchecked) > 0 {
+					text.add("Not checked: %s of a kind that Fineprint cannot check, first in entry %d. A proof lists the openssl command that can.",
+						words.Count(len(v.Unchecked), "token"), v.Unchecked[0])
+				}
+				if err == nil {
+					text.add("The archive is whole.")
+				}
+				return text.String()
+			}))
 		}),
 	}
 }
@@ -63,7 +69,8 @@ func (app *App) prove() *cobra.Command {
 		Use:   "prove ID --at TIME --out DIR",
 		Short: "Export what a source said at a time, for a third party",
 		Long: "Write a folder that can be read and checked without Fineprint: the text observed and the text accepted at that\n" +
-			"time, the reads on each side of it, the stored response, and the time-stamp token if there is one.",
+			"time, the reads on each side of it, the stored responses, and the time-stamp token if there is one. It holds none\n" +
+			"of your claims, checks or notes.",
 		Example:           "  fineprint prove partner.example/terms --at 2027-03-01T09:30:00+01:00 --out proof",
 		Args:              takes(1, 1),
 		ValidArgsFunction: app.completeIDs,
@@ -94,9 +101,10 @@ func (app *App) report() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "report --out DIR",
-		Short: "Write a static site to browse the archive",
-		Long: "Write a static site with the board, each source's timeline, and each change side by side. It makes no outside\n" +
-			"request, and works from a folder or from GitHub Pages.",
+		Short: "Write a static site to read and search the archive",
+		Long: "Write a static site with the board, each source's changes, the text of any day, a search in all texts, and a feed.\n" +
+			"It makes no outside request, and works from a folder or from GitHub Pages. It replaces an earlier report in the\n" +
+			"folder, and no other file.",
 		Example: "  fineprint report --out site",
 		Args:    takes(0, 0),
 		RunE: does(func(ctx context.Context, _ []string) error {

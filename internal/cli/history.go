@@ -1,64 +1,133 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
 	"fineprint.example/fineprint/internal/run/lookup"
 	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/view/escape"
 	"fineprint.example/fineprint/internal/view/terminal"
+	"fineprint.example/fineprint/internal/view/words"
 )
+
+// lookUp asks the archive a question, and closes it before the answer is printed: a pager that nobody scrolls must not
+// hold the archive against a run.
+func lookUp[T any](ctx context.Context, app *App, ask func(*lookup.Lookup) (T, error)) (answer T, err error) {
+	err = app.withLookup(ctx, func(archive *lookup.Lookup) (err error) {
+		answer, err = ask(archive)
+		return err
+	})
+	return answer, err
+}
 
 func (app *App) status() *cobra.Command {
 	var at timeFlag
 	cmd := &cobra.Command{
-		Use:   "status",
-		Short: "Show every source and claim, now or at any time",
-		Long: "Show every source and claim. The past is as the ledger had it then; the future is what comes if nothing\n" +
-			"else happens.",
+		Use:   "status [GLOB...]",
+		Short: "Show sources and their claims, now or at any time",
+		Long: "Show every source and claim, or those that a glob selects. The past is as the ledger had it then; the future is\n" +
+			"what comes if nothing else happens.",
 		Example: `  fineprint status
-  fineprint status --at 2027-03-01 --json`,
-		Args: takes(0, 0),
-		RunE: does(func(ctx context.Context, _ []string) error {
-			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
-				status, err := archive.Status(ctx, at.Time)
-				if err != nil {
-					return err
-				}
-				return output(app, status, func() string { return terminal.Status(status, app.color()) })
-			})
+  fineprint status 'partner.example/*' --at 2027-03-01 --json`,
+		ValidArgsFunction: app.completeIDs,
+		RunE: does(func(ctx context.Context, globs []string) error {
+			if err := checkGlobs(globs); err != nil {
+				return err
+			}
+			status, err := lookUp(ctx, app, func(archive *lookup.Lookup) (record.Status, error) { return archive.Status(ctx, at.Time, globs...) })
+			if err != nil {
+				return err
+			}
+			return output(app, status, func() string { return terminal.Status(status, app.color()) })
 		}),
 	}
 	cmd.Flags().Var(&at, "at", timeHelp)
 	return cmd
 }
 
+// startFlag is a timeFlag whose date means the start of that day.
+type startFlag struct{ timeFlag }
+
+func (f *startFlag) Set(text string) error {
+	err := f.timeFlag.Set(text)
+	if !strings.Contains(text, ":") {
+		f.Time = f.Truncate(24 * time.Hour)
+	}
+	return err
+}
+
+// loggedEvent is an event as log --json shows it.
+type loggedEvent struct {
+	record.Event
+	PullURL string `json:"pull_url,omitempty"`
+}
+
 func (app *App) log() *cobra.Command {
-	return &cobra.Command{
-		Use:   "log [ID]",
-		Short: "List what happened to a source, or to all",
-		Example: `  fineprint log
-  fineprint log partner.example/terms`,
-		Args:              takes(0, 1),
+	var since startFlag
+	var until timeFlag
+	var csv bool
+	cmd := &cobra.Command{
+		Use:   "log [GLOB...]",
+		Short: "List what happened, or export it for a spreadsheet",
+		Long:  "List what happened to every source, or to those that a glob selects, also under the ids that they had before.",
+		Example: `  fineprint log partner.example/terms
+  fineprint log --since 2027-01-01 --until 2027-03-31 --csv > audit.csv`,
 		ValidArgsFunction: app.completeIDs,
-		RunE: does(func(ctx context.Context, args []string) error {
-			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
-				events, err := archive.Log(ctx, cmp.Or(args...))
-				if err != nil {
-					return err
+		RunE: does(func(ctx context.Context, globs []string) error {
+			globs = slices.DeleteFunc(globs, func(glob string) bool { return glob == "" }) // a script's unset variable
+			switch err := checkGlobs(globs); {
+			case err != nil:
+				return err
+			case csv && app.json:
+				return usage("choose --csv or --json")
+			case !until.IsZero() && until.Before(since.Time):
+				return usage("--until lies before --since")
+			}
+			var links record.Links
+			log, err := lookUp(ctx, app, func(archive *lookup.Lookup) ([]history.LogEntry, error) {
+				links = archive.Links()
+				return archive.Log(ctx, history.Period{Since: since.Time, Until: until.Time}, globs...)
+			})
+			if err != nil {
+				return err
+			}
+			events := make([]loggedEvent, len(log))
+			for i, entry := range log {
+				if events[i].Event = entry.Event; entry.Pull != 0 {
+					events[i].PullURL = words.PullAddress(links, entry.Pull)
 				}
-				return output(app, struct {
-					Events []record.Event `json:"events"`
-				}{append([]record.Event{}, events...)}, func() string { return terminal.Log(events, app.color()) })
+			}
+			return output(app, struct {
+				Events []loggedEvent `json:"events"`
+			}{events}, func() string {
+				if csv {
+					return terminal.LogCSV(log, links)
+				}
+				return terminal.LogLines(log, links, app.color())
 			})
 		}),
 	}
+	cmd.Flags().Var(&since, "since", "leave out what happened before `TIME`; a date means the start of that day, in UTC")
+	cmd.Flags().Var(&until, "until", "leave out what happened after `TIME`; a date means the end of that day, in UTC")
+	cmd.Flags().BoolVar(&csv, "csv", false, "print a table for a spreadsheet: what moved, who accepted, when, the verdict and the note")
+	return cmd
+}
+
+// shownText is a text as show --json prints it.
+type shownText struct {
+	ID      string         `json:"id"`
+	URL     string         `json:"url"`
+	Version record.Version `json:"version"`
+	Seen    time.Time      `json:"seen,omitzero"`
+	Text    string         `json:"text"`
 }
 
 func (app *App) show() *cobra.Command {
@@ -67,6 +136,8 @@ func (app *App) show() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID[@VERSION]",
 		Short: "Print a source's text: accepted, observed, or by version",
+		Long: "Print a source's accepted text. With review = false that is the text last observed, and for a manual source the\n" +
+			"text last pasted.",
 		Example: `  fineprint show partner.example/terms
   fineprint show partner.example/terms --at 2027-03-01 --observed
   fineprint show partner.example/terms@3f2a9c1e`,
@@ -79,30 +150,48 @@ func (app *App) show() *cobra.Command {
 					return usage("a version names its text by itself; leave out --at and --observed")
 				}
 			}
-			return app.withLookup(ctx, func(archive *lookup.Lookup) error {
+			shown, err := lookUp(ctx, app, func(archive *lookup.Lookup) (shownText, error) {
 				seen, text, err := archive.Show(ctx, query)
 				if err != nil {
-					return err
+					return shownText{}, err
 				}
-				joined := joinPages(text)
-				return output(app, struct {
-					ID      string         `json:"id"`
-					URL     string         `json:"url"`
-					Version record.Version `json:"version"`
-					Seen    time.Time      `json:"seen,omitzero"`
-					Text    string         `json:"text"`
-				}{query.ID, seen.URL, seen.Version, seen.Seen, joined}, func() string {
-					if app.interpreted() {
-						return escape.Plain(joined)
-					}
-					return joined
-				})
+				return shownText{query.ID, seen.URL, seen.Version, seen.Seen, joinPages(text)}, nil
+			})
+			if err != nil {
+				return err
+			}
+			return output(app, shown, func() string {
+				if app.interpreted() {
+					return escape.Plain(shown.Text)
+				}
+				return shown.Text
 			})
 		}),
 	}
 	cmd.Flags().Var(&at, "at", timeHelp)
 	cmd.Flags().BoolVar(&observed, "observed", false, "what the page said, accepted or not")
 	return cmd
+}
+
+const textHelp = "a version, a `TIME` for what the page said then, \"accepted\" or \"observed\""
+
+// parseText reads the name of one of a source's texts, as textHelp describes it.
+func parseText(id, name string) (lookup.Query, error) {
+	query := lookup.Query{Pick: session.Pick{ID: id}}
+	var at timeFlag
+	pick, notVersion := parsePick(id + "@" + strings.TrimPrefix(name, id+"@"))
+	switch word := strings.ToLower(name); {
+	case word == "accepted":
+	case word == "observed" || word == "now":
+		query.Observed = true
+	case notVersion == nil:
+		query.Pick = pick
+	case at.Set(name) == nil:
+		query.At, query.Observed = at.Time, true
+	default:
+		return query, usage("%q names no text; write %d or more digits of a version, a time such as 2027-03-01, accepted or observed", name, shortestVersion)
+	}
+	return query, nil
 }
 
 // interpreted reports whether standard output goes where text can act: to a terminal, or to a workflow's log.

@@ -158,7 +158,7 @@ func TestTheTokenLeadsToEveryFileOfAProof(t *testing.T) {
 	p.holdsUp("rival")
 	for _, path := range []string{
 		"observed.txt", "response.txt", "evidence/response.http.gz", "evidence/SHA256SUMS",
-		"ledger/record.json", "ledger/index.txt", "ledger/seal.json", "ledger/seal.tsr",
+		"ledger/record.txt", "ledger/index.txt", "ledger/seal.json", "ledger/seal.tsr",
 	} {
 		p.showsUp(path, before.file(path))
 		p.showsUp(path, "")
@@ -188,7 +188,7 @@ func TestAProofNamesItsGap(t *testing.T) {
 	p := w.prove("offer", asked)
 	p.holdsUp()
 	equal(t, "the observed text", p.file("observed.txt"), "Fee 1 for offer\n")
-	holds(t, p.file("index.html"), "gave different texts", "2 attempts", "no independent time stamp", "by <b><bdi>editor")
+	holds(t, p.file("index.html"), "gave different texts", "2 attempts", "no independent time-stamp", "by <b><bdi>editor")
 	w.fails([]string{"prove", "offer", "--at", first.Add(-time.Hour).Format(time.RFC3339), "--out", t.TempDir()}, "no text of offer")
 	w.fails([]string{"prove", "offer", "--at", asked.Format(time.RFC3339), "--out", p.dir}, "is not empty")
 }
@@ -247,7 +247,7 @@ func TestAnAuthorityThatIsDownDelaysOnlyTheToken(t *testing.T) {
 	asked := w.clock.Now()
 	w.nextDay()
 	holds(t, w.ok("verify"), "Still waiting for")
-	holds(t, w.prove("offer", asked).file("index.html"), "no independent time stamp")
+	holds(t, w.prove("offer", asked).file("index.html"), "no independent time-stamp")
 
 	authority.SetDown(false)
 	w.nextDay()

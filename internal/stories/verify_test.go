@@ -315,7 +315,8 @@ func TestTheManualsBackupRestoresEverything(t *testing.T) {
 	w.settled("a", "b")
 	w.site.text("a", "Fee 2")
 	w.nextDay()
-	log, verified := w.ok("log"), w.ok("verify")
+	// A restored archive has no forge to link to.
+	log, verified := regexp.MustCompile(`(Pull request \d+): \S+`).ReplaceAllString(w.ok("log"), "$1."), w.ok("verify")
 
 	empty := t.TempDir()
 	rig.Git(t, empty, "init", "-q", "--bare")

@@ -1,4 +1,3 @@
-// Package lookup reads an archive back: its status, log and texts at any time, proofs, the report, and verify.
 package lookup
 
 import (
@@ -9,43 +8,51 @@ import (
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/claim"
+	"fineprint.example/fineprint/internal/review/history"
 	"fineprint.example/fineprint/internal/run/session"
-	"fineprint.example/fineprint/internal/view/site"
 )
 
-// Lookup answers questions about an open archive. It writes nothing to it.
-type Lookup struct{ *session.Session }
-
-// Status returns the sources and claims as of a time, or of now for the zero time. The past is as the ledger had it
-// then; the future is what comes of its tip if nothing else happens.
-func (a *Lookup) Status(ctx context.Context, at time.Time) (record.Status, error) {
+// Status returns the sources that the globs select, as of a time, or of now for the zero time. The past is as the
+// ledger had it then; the future is what comes of its tip if nothing else happens.
+func (a *Lookup) Status(ctx context.Context, at time.Time, globs ...string) (record.Status, error) {
 	now := a.Env.Now()
 	if at.IsZero() {
 		at = now
 	}
-	if !at.Before(now) {
-		return claim.Status(a.Ledger.States, at), nil
+	chosen, err := a.matching(globs)
+	if err != nil || !at.Before(now) {
+		return claim.Status(chosen, at), err
 	}
-	history, err := a.History(ctx)
-	var states []*record.State
-	if history = history.Until(at); err == nil && len(history) > 0 {
-		states, err = history[len(history)-1].States()
+	p, err := a.past(ctx)
+	if err != nil {
+		return record.Status{}, err
 	}
-	return claim.Status(states, at), err
+	entry := len(p.ledger.Until(at)) - 1
+	if entry < 0 {
+		return claim.Status(nil, at), nil
+	}
+	ids := map[string]bool{}
+	for _, s := range chosen {
+		ids[p.sources.Of(s.ID).IDIn(entry)] = true
+	}
+	states, err := p.ledger[entry].States()
+	return claim.Status(slices.DeleteFunc(states, func(s *record.State) bool { return len(globs) > 0 && !ids[s.ID] }), at), err
 }
 
-// Log returns what happened to a source, or to all for the empty id, oldest first.
-func (a *Lookup) Log(ctx context.Context, id string) ([]record.Event, error) {
-	if id != "" {
-		s, err := a.State(id)
-		if err != nil {
-			return nil, err
-		}
-		id = s.ID
+// Log returns what happened to the sources that the globs select within a period, oldest first.
+func (a *Lookup) Log(ctx context.Context, period history.Period, globs ...string) ([]history.LogEntry, error) {
+	chosen, err := a.matching(globs)
+	if err != nil {
+		return nil, err
 	}
-	events, err := a.Events(ctx, id)
-	slices.SortStableFunc(events, func(x, y record.Event) int { return x.At.Compare(y.At) })
-	return events, err
+	p, err := a.past(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(globs) == 0 {
+		chosen = append(chosen, &record.State{}) // for what concerns no source
+	}
+	return p.sources.Log(chosen, period), nil
 }
 
 // Query names one text of a source: by its version, or else the one that was accepted or observed at a time.
@@ -55,80 +62,56 @@ type Query struct {
 	Observed bool
 }
 
-// Show returns a text, with how it was seen.
+// Show returns a text, with how it was seen. Where nothing is ever accepted, that is the text that was observed or,
+// for a manual source, pasted.
 func (a *Lookup) Show(ctx context.Context, q Query) (*record.Sighting, record.Text, error) {
-	s, err := a.State(q.ID)
+	s, err := a.named(q.ID)
 	if err != nil {
 		return nil, nil, err
 	}
-	observed, accepted := s.Observed, s.Accepted
-	if q.Version != "" || !q.At.IsZero() {
-		events, err := a.Events(ctx, s.ID)
+	version, err := a.find(ctx, s, q)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := version.Load(a.loader(ctx))
+	return &version.Sighting, text, err
+}
+
+func (a *Lookup) find(ctx context.Context, s *record.State, q Query) (*history.Version, error) {
+	var observed *history.Version
+	if s.Observed != nil {
+		observed = &history.Version{Sighting: *s.Observed}
+	}
+	accepted, byThen := s.Accepted, ""
+	if q.Version != "" || !q.At.IsZero() || s.Policy.Manual { // the tip alone answers for the present
+		p, err := a.past(ctx)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		observed, accepted = standing(events, q.At)
+		past := p.sources.Of(s.ID)
 		if q.Version != "" {
-			q.Observed, observed = true, findVersion(events, q.Pick)
+			if found := past.Find(q.Version); found != nil {
+				return found, nil
+			}
+			return nil, fmt.Errorf("%s never had a version %s; fineprint log lists them", s.ID, q.Version)
 		}
+		versions := past.Versions(s.Policy.Manual)
+		if !q.At.IsZero() {
+			versions, accepted, byThen = versions.Until(q.At), past.Accepted(q.At), " by then"
+		}
+		observed = versions.Last()
 	}
 
-	seen := observed
+	reviewed := !s.Policy.Manual && !s.Policy.TellOnly
 	switch {
-	case q.Version != "" && seen == nil:
-		return nil, nil, fmt.Errorf("%s never had a version %s; fineprint log lists them", s.ID, q.Version)
-	case q.Observed && seen == nil:
-		return nil, nil, fmt.Errorf("no text of %s had been observed by then", s.ID)
-	case !q.Observed && accepted == nil:
-		return nil, nil, fmt.Errorf("no version of %s had been accepted by then; --observed shows what the page said", s.ID)
-	case !q.Observed:
-		seen = &accepted.Sighting
+	case observed != nil && (q.Observed || !reviewed):
+		return observed, nil
+	case s.Policy.Manual:
+		return nil, fmt.Errorf("no text of %s had been pasted%s; fineprint attest --text keeps one", s.ID, byThen)
+	case q.Observed || !reviewed:
+		return nil, fmt.Errorf("no text of %s had been observed%s", s.ID, byThen)
+	case accepted == nil:
+		return nil, fmt.Errorf("no version of %s had been accepted%s; --observed shows what the page said", s.ID, byThen)
 	}
-	text, err := a.Text(ctx, seen.Text)
-	return seen, text, err
-}
-
-// standing returns what one source's events say was observed and accepted at a time.
-func standing(events []record.Event, at time.Time) (observed *record.Sighting, accepted *record.Acceptance) {
-	for _, e := range events {
-		switch {
-		case e.At.After(at):
-		case e.Type == record.EventObserved:
-			observed = e.Sighting
-		case e.Acceptance != nil || e.Type == record.EventUnaccepted:
-			accepted = e.Acceptance
-		}
-	}
-	return observed, accepted
-}
-
-func findVersion(events []record.Event, pick session.Pick) *record.Sighting {
-	for _, e := range events {
-		switch {
-		case !pick.Is(e.Version):
-		case e.Sighting != nil:
-			return e.Sighting
-		case e.Acceptance != nil:
-			return &e.Acceptance.Sighting
-		}
-	}
-	return nil
-}
-
-// readsOf gives each of one source's reads the version that it showed. Both lists are in the ledger's order.
-func readsOf(entries []record.ReadEntry, events []record.Event) []site.Read {
-	observed := slices.DeleteFunc(slices.Clone(events), func(e record.Event) bool { return e.Type != record.EventObserved })
-	var version record.Version
-	reads := make([]site.Read, len(entries))
-	for i, entry := range entries {
-		reads[i] = site.Read{At: entry.At, Outcome: entry.Outcome, Reason: entry.Reason}
-		if entry.Outcome.Failed() && entry.Reason != record.ReasonRejected {
-			continue
-		}
-		if len(observed) > 0 && !observed[0].At.After(entry.At) {
-			version, observed = observed[0].Version, observed[1:]
-		}
-		reads[i].Version = version
-	}
-	return reads
+	return &history.Version{Sighting: accepted.Sighting}, nil
 }

@@ -7,50 +7,55 @@ import (
 	"fineprint.example/fineprint/internal/archive/evidence"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/claim"
-	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/view/site"
 )
 
-// Report writes the archive's static site into a folder.
+// FrontPage is the file to open in the folder of a proof or a report.
+const FrontPage = site.FrontPage
+
+// Report writes the archive's report into a folder, in place of an earlier one. It touches no other file.
 func (a *Lookup) Report(ctx context.Context, dir string) error {
-	history, err := a.History(ctx)
+	folder, err := openReportFolder(dir)
 	if err != nil {
 		return err
 	}
-	events, errEvents := a.Log(ctx, "")
-	reads, errReads := history.Reads("")
-	pictured, errPictures := a.FetchEvidence(ctx, func(e record.Evidence) bool { return e.Picture })
-	if err := errors.Join(errEvents, errReads, errPictures); err != nil {
+	defer folder.root.Close()
+	p, err := a.past(ctx)
+	if err != nil {
+		return err
+	}
+	sources, errReads := p.withReads(ctx, "")
+	pictured, errPictures := a.fetchEvidence(ctx, func(e record.Evidence) bool { return e.Picture || e.Before })
+	if err := errors.Join(errReads, errPictures); err != nil {
 		return err
 	}
 
 	archive := site.Archive{
-		Status: claim.Status(a.Ledger.States, a.Env.Now()), Links: a.Links(), Ledger: a.View.Ledger(),
-		Events: map[string][]record.Event{}, Reads: map[string][]site.Read{},
-		Text: func(object record.Object) (record.Text, error) { return a.Text(ctx, object) },
-		Picture: func(commit record.Object) ([]byte, bool) {
+		AsOf: a.Env.Now(), Links: a.Links(), Ledger: a.View.Ledger(), Text: a.loader(ctx),
+		Picture: func(commit record.Object, file string) ([]byte, error) {
 			if !pictured[commit] {
-				return nil, false
+				return nil, nil
 			}
 			stored, err := evidence.Open(a.Home.Store, commit)
-			var jpeg []byte
-			if err == nil {
-				jpeg, err = stored.File(record.ScreenshotFile)
+			if err != nil {
+				return nil, err
 			}
-			a.Fail(err)
-			return jpeg, err == nil
+			return stored.File(file)
 		},
 	}
-	for _, e := range events {
-		archive.Events[e.Source] = append(archive.Events[e.Source], e)
+	for _, s := range a.Ledger.States {
+		past := sources.Of(s.ID)
+		if s.Removed && len(past.Events) == 0 { // what a rename left behind
+			continue
+		}
+		watched := *s
+		watched.Removed = false
+		status := claim.Status([]*record.State{&watched}, archive.AsOf).Sources[0]
+		archive.Sources = append(archive.Sources, site.Source{SourceStatus: status, State: s, Past: past})
 	}
-	bySource := map[string][]record.ReadEntry{}
-	for _, read := range reads {
-		bySource[read.Source] = append(bySource[read.Source], read)
+	err = site.Report(archive, func(name string, data []byte) error { return errors.Join(ctx.Err(), folder.write(name, data)) })
+	if err != nil {
+		return err
 	}
-	for id, own := range bySource {
-		archive.Reads[id] = readsOf(own, archive.Events[id])
-	}
-	err = site.Site(archive, func(path string, data []byte) error { return session.WriteBelow(dir, path, data) })
-	return errors.Join(err, a.Fault)
+	return folder.dropStale()
 }

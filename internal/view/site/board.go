@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"html/template"
 	"slices"
 	"strings"
 	"time"
@@ -10,63 +11,64 @@ import (
 	"fineprint.example/fineprint/internal/view/words"
 )
 
-// filters are the board's groups, the most urgent first. A source is in each that it fits, and in the last if
-// it fits no other.
-var filters = []filter{
-	{Key: "lapsed", badge: badge{bad, "With lapsed claims"}, fits: func(s *record.SourceStatus) bool {
-		return slices.ContainsFunc(s.Claims, func(c record.ClaimStatus) bool { return !c.Confirmed && c.Reason != record.LapseNotAccepted })
-	}},
-	{Key: "review", badge: badge{warning, "To review"}, fits: func(s *record.SourceStatus) bool {
-		return s.Pending != nil && s.Pending.Kind == record.KindChange
-	}},
-	{Key: "failing", badge: badge{bad, "Not readable"}, fits: func(s *record.SourceStatus) bool {
-		return s.Outcome != nil && s.Outcome.Failed() || s.FailedPages > 0
-	}},
-	{Key: "baseline", badge: badge{notice, "Need a baseline"}, fits: func(s *record.SourceStatus) bool {
-		if s.Pending != nil {
-			return s.Pending.Kind != record.KindChange
-		}
-		return slices.ContainsFunc(s.Claims, func(c record.ClaimStatus) bool { return c.Reason == record.LapseNotAccepted })
-	}},
-	{Key: "quiet", badge: badge{good, "Nothing to do"}},
-}
+const (
+	removedPage = "removed.html"
+	// rowsFile holds the rows that would take the first page past maxBoard bytes. They load when they are asked for.
+	rowsFile = "rows.js"
+	maxBoard = 750_000
+)
 
+// filter is a button that shows only some of the board's rows.
 type filter struct {
 	badge
 	Key   string
 	Count int
-	fits  func(*record.SourceStatus) bool
+	fits  func(*Source) bool
 }
+
+// groups divide the sources: each is in the first that it fits. What waits comes first, so that those two counts are whole.
+var groups = []filter{
+	{Key: "review", badge: badge{warning, "Changes to review"}, fits: func(s *Source) bool { return s.Pending != nil && s.Pending.Kind == record.KindChange }},
+	{Key: "baseline", badge: badge{notice, "Baselines to accept"}, fits: func(s *Source) bool { return s.Pending != nil }},
+	{Key: "problem", badge: badge{bad, "Other problems"}, fits: func(s *Source) bool { return lapsed(s) || failing(s) }},
+	{Key: "new", badge: badge{notice, "Not started"}, fits: func(s *Source) bool {
+		return s.Outcome == nil && !s.Manual || slices.ContainsFunc(s.Claims, func(c record.ClaimStatus) bool { return !c.Confirmed })
+	}},
+	{Key: "quiet", badge: badge{good, "Nothing to do"}, fits: func(*Source) bool { return true }},
+}
+
+// troubles cut across the groups.
+var troubles = []filter{
+	{Key: "lapsed", badge: badge{bad, "with lapsed claims"}, fits: lapsed},
+	{Key: "failing", badge: badge{bad, "not readable"}, fits: failing},
+}
+
+func lapsed(s *Source) bool {
+	return slices.ContainsFunc(s.Claims, func(c record.ClaimStatus) bool { return !c.Confirmed && c.Reason != record.LapseNotAccepted })
+}
+
+func failing(s *Source) bool { return s.Outcome != nil && s.Outcome.Failed() || s.FailedPages > 0 }
 
 type board struct {
 	Frame             frame
-	Rows              []boardRow
-	Filters           []filter
+	Rows              template.HTML
+	Sources, More     int
+	Groups, Troubles  []filter
+	Waiting, Removed  int
 	Confirmed, Claims int
 }
 
 // boardRow is a source at a glance.
 type boardRow struct {
-	*record.SourceStatus
-	Title, Folder string
-	Groups        []int // indexes of filters
-	Badges        []badge
-	Notes         []string // why a claim lapsed, and why the last read failed
-	Confirmed     int
-	Until         time.Time // when the first confirmed claim ends
-	Due           *badge
-	Review        string // the open candidate's page in Folder
-	Pull          *link
-	Strip         strip
-}
-
-// Keys returns the keys of the row's filters.
-func (r boardRow) Keys() string {
-	keys := make([]string, len(r.Groups))
-	for i, group := range r.Groups {
-		keys[i] = filters[group].Key
-	}
-	return strings.Join(keys, " ")
+	*shelf
+	Badges    []badge
+	Notes     []string // why claims lapsed, and why the last read failed
+	Confirmed int
+	Until     time.Time // when the first confirmed claim ends
+	Due       *badge
+	Review    string // the open candidate's page in the source's folder
+	Pull      *link
+	Keys      string // of the filters that show it
 }
 
 // Lapse says why a claim is not confirmed.
@@ -74,38 +76,27 @@ func (boardRow) Lapse(claim record.ClaimStatus) string {
 	return words.Event(record.Event{Type: record.EventLapsed, Claims: []string{claim.ID}, Lapse: claim.Reason})
 }
 
-func (s site) boardRow(status *record.SourceStatus, changes []*change) boardRow {
-	row := boardRow{
-		SourceStatus: status, Title: nameOf(status), Folder: folderOf(status.ID),
-		Badges: badgesOf(status), Strip: newStrip(s.Reads[status.ID], 30),
-	}
-	for i, f := range filters {
-		if f.fits == nil && row.Groups == nil || f.fits != nil && f.fits(status) {
-			row.Groups = append(row.Groups, i)
-		}
-	}
-	for _, claim := range status.Claims {
-		switch until := claim.ConfirmedUntil; {
-		case claim.Confirmed:
+// Strip draws the latest reads.
+func (r boardRow) Strip(width int) strip { return newStrip(r.Past.Reads, width) }
+
+func (r report) boardRow(s *shelf) boardRow {
+	row := boardRow{shelf: s, Badges: badgesOf(s.Source), Notes: words.Details(&s.SourceStatus)}
+	for _, claim := range s.Claims {
+		if until := claim.ConfirmedUntil; claim.Confirmed {
 			row.Confirmed++
 			if until != nil && (row.Until.IsZero() || until.Before(row.Until)) {
 				row.Until = *until
 			}
-		case claim.Reason != record.LapseNotAccepted && row.Notes == nil:
-			row.Notes = append(row.Notes, row.Lapse(claim))
 		}
 	}
-	if status.Message != "" {
-		row.Notes = append(row.Notes, status.Message)
-	}
-	if pending := status.Pending; pending != nil {
+	if pending := s.Pending; pending != nil {
 		if pending.Pull != nil {
-			row.Pull = pullLink(s.Links, *pending.Pull)
+			row.Pull = pullLink(r.Links, *pending.Pull)
 		}
 		if pending.Deadline != nil {
-			row.Due = due(pending.Deadline.Sub(s.Status.AsOf))
+			row.Due = due(pending.Deadline.Sub(r.AsOf))
 		}
-		for _, c := range changes {
+		for _, c := range s.changes {
 			if c.After.Version == pending.Version {
 				row.Review = c.File
 			}
@@ -144,13 +135,18 @@ func outcomeBadge(outcome record.Outcome) badge {
 	return badge{neutral, "Deferred"}
 }
 
-func badgesOf(s *record.SourceStatus) (badges []badge) {
+func badgesOf(s *Source) (badges []badge) {
+	if s.State.Removed {
+		return []badge{{neutral, "Removed"}}
+	}
 	if s.Pending != nil {
 		badges = append(badges, kindBadges[s.Pending.Kind])
 	}
 	switch {
-	case s.Manual:
+	case s.Manual && slices.ContainsFunc(s.Past.Events, func(e record.Event) bool { return e.Type == record.EventChecked }):
 		badges = append(badges, badge{neutral, "Checked by hand"})
+	case s.Manual:
+		badges = append(badges, badge{warning, "Never checked"})
 	case s.Outcome == nil:
 		badges = append(badges, badge{neutral, "Not read yet"})
 	case s.Outcome.Failed() || s.Pending == nil:
@@ -165,22 +161,79 @@ func badgesOf(s *record.SourceStatus) (badges []badge) {
 	return badges
 }
 
-func newBoard(f frame, rows []boardRow) board {
+// board writes the first page, with the most urgent sources at its top, and the list of removed sources.
+func (r report) board(shelves []*shelf) error {
+	b := board{
+		Frame:  frame{Title: "Sources", Section: "sources", Scripts: []string{"reader.js", "board.js"}, AsOf: r.AsOf, Ledger: r.Ledger},
+		Groups: slices.Clone(groups), Troubles: slices.Clone(troubles),
+	}
+	var rows []boardRow
+	var removed []*shelf
+	for _, s := range shelves {
+		if s.State.Removed {
+			removed = append(removed, s)
+		} else {
+			rows = append(rows, b.count(r.boardRow(s)))
+		}
+	}
+	b.Sources, b.Removed, b.Waiting = len(rows), len(removed), b.Groups[0].Count+b.Groups[1].Count
+	slices.SortFunc(rows, byUrgency)
+	slices.SortFunc(removed, func(x, y *shelf) int { return cmp.Or(y.Removed().Compare(x.Removed()), strings.Compare(x.ID, y.ID)) })
+
+	var first, more []byte
+	for _, row := range rows {
+		html, err := render("row", row)
+		if err != nil {
+			return err
+		}
+		if len(first) < maxBoard {
+			first = append(first, html...)
+		} else {
+			more, b.More = append(more, html...), b.More+1
+		}
+	}
+	b.Rows = template.HTML(first) // a template has escaped them
+	if b.More > 0 {
+		if err := writeData(r.write, rowsFile, string(more)); err != nil {
+			return err
+		}
+	}
+	if b.Removed > 0 {
+		err := r.page(removedPage, "removed", struct {
+			Frame   frame
+			Sources []*shelf
+		}{frame{Title: "Removed sources", Section: "sources"}, removed})
+		if err != nil {
+			return err
+		}
+	}
+	return r.page(FrontPage, "board", b)
+}
+
+// count adds a row to the board's figures, and gives it the keys of the filters that count it.
+func (b *board) count(row boardRow) boardRow {
+	b.Confirmed, b.Claims = b.Confirmed+row.Confirmed, b.Claims+len(row.Claims)
+	group := &b.Groups[slices.IndexFunc(groups, func(f filter) bool { return f.fits(row.Source) })]
+	group.Count++
+	row.Keys = group.Key
+	for i, trouble := range troubles {
+		if trouble.fits(row.Source) {
+			b.Troubles[i].Count++
+			row.Keys += " " + trouble.Key
+		}
+	}
+	return row
+}
+
+func byUrgency(x, y boardRow) int {
+	rank := func(r boardRow) int {
+		return slices.Index([]bool{lapsed(r.Source), groups[0].fits(r.Source), failing(r.Source), r.Keys != "quiet", true}, true)
+	}
 	deadline := func(r boardRow) time.Time {
 		if r.Due == nil {
 			return time.Time{}
 		}
 		return *r.Pending.Deadline
 	}
-	slices.SortFunc(rows, func(a, b boardRow) int {
-		return cmp.Or(a.Groups[0]-b.Groups[0], deadline(a).Compare(deadline(b)), strings.Compare(a.ID, b.ID))
-	})
-	b := board{Frame: f, Rows: rows, Filters: slices.Clone(filters)}
-	for _, row := range rows {
-		b.Confirmed, b.Claims = b.Confirmed+row.Confirmed, b.Claims+len(row.Claims)
-		for _, group := range row.Groups {
-			b.Filters[group].Count++
-		}
-	}
-	return b
+	return cmp.Or(rank(x)-rank(y), deadline(x).Compare(deadline(y)), strings.Compare(x.ID, y.ID))
 }

@@ -2,18 +2,41 @@ package site
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
+	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
-// change is a version set against the one that was accepted when it came.
+// change is a version set against the one that was accepted when it came. Where nothing is ever accepted, it is set
+// against the version before it.
 type change struct {
 	File          string
 	Kind, Fate    badge
-	Before, After *record.Sighting // Before is nil if nothing was accepted
+	Before, After *history.Version // Before is nil for the first
 	Events        []*record.Event  // the one that brought it, and what became of it
-	pull          int
+	// IsNews is set when the page, or what people paste of it, says something new.
+	IsNews bool
+	pull   int
+}
+
+// At returns when the change came.
+func (c *change) At() time.Time { return c.Events[0].At }
+
+// Reviewed reports whether Before is an accepted version.
+func (c *change) Reviewed() bool {
+	return c.Events[0].Type != record.EventChanged && c.After.Pasted == nil
+}
+
+// Summary says in a plain sentence or two what changed.
+func (c *change) Summary() string {
+	if e := c.Events[0]; e.Summary.Added+e.Summary.Removed > 0 {
+		return words.SummarySize(e.Summary) + "."
+	}
+	return words.Event(*c.Events[0])
 }
 
 var fates = map[record.EventType]badge{
@@ -23,49 +46,77 @@ var fates = map[record.EventType]badge{
 	record.EventRejected:   {bad, "Rejected"},
 	record.EventSuperseded: {neutral, "Superseded"},
 	record.EventWithdrawn:  {neutral, "Withdrawn"},
+	record.EventRemoved:    {neutral, "Never reviewed"},
+	record.EventReviewOff:  {neutral, "Never reviewed"},
 }
 
-// changesOf finds the changes in a source's events, oldest first: each candidate, and each acceptance that no
-// candidate shows, such as a revert or an edit by hand.
-func changesOf(events []record.Event) (changes []*change) {
-	var accepted, observed *record.Sighting
-	candidates := map[int]*change{}
-	add := func(kind badge, after *record.Sighting) *change {
-		c := &change{File: "change-" + strconv.Itoa(len(changes)+1) + ".html", Kind: kind, Before: accepted, After: after}
-		changes = append(changes, c)
-		return c
-	}
+// changeFinder goes through a source's events in the ledger's order.
+type changeFinder struct {
+	changes                      []*change
+	accepted, observed, previous *history.Version // previous is the text before the observed one
+	candidates                   map[int]*change
+	waiting                      *change
+}
+
+// changesOf finds a source's changes, oldest first: each candidate, each acceptance that no candidate shows (a revert,
+// an edit by hand), each new text of a source without review, and each text pasted for a manual one.
+func changesOf(events []record.Event, manual bool) []*change {
+	f := changeFinder{candidates: map[int]*change{}}
 	for i := range events {
-		event := &events[i]
-		c := candidates[event.N]
-		switch {
-		case event.Type == record.EventObserved:
-			observed = event.Sighting
-		case event.Type == record.EventUnaccepted:
-			accepted = nil
-		case event.Type == record.EventProposed && cmp.Or(event.Sighting, observed) != nil:
-			c = add(kindBadges[event.Kind], cmp.Or(event.Sighting, observed))
-			candidates[event.N] = c
-		case event.Acceptance != nil:
-			after := &event.Acceptance.Sighting
-			if event.Acceptance.Edited {
-				c = add(badge{bad, "Edited by hand"}, after)
-			} else if c == nil || c.After.Version != after.Version || !sameOrNone(c.Before, accepted) {
-				if c != nil {
-					c.note(event)
-				}
-				c = add(badge{notice, "Accepted text replaced"}, after)
+		if e := &events[i]; e.Type != record.EventChecked || manual {
+			if c := f.changeOf(e); c != nil {
+				c.note(e)
 			}
-			accepted = after
-		}
-		if c != nil {
-			c.note(event)
 		}
 	}
-	return changes
+	return f.changes
 }
 
-func sameOrNone(a, b *record.Sighting) bool { return a == b || a.Same(b) }
+// changeOf returns the change that an event speaks of, if any, and adds it if it is new.
+func (f *changeFinder) changeOf(e *record.Event) *change {
+	c := f.candidates[e.N]
+	switch pasted := history.Pasted(*e); {
+	case e.Type == record.EventObserved:
+		f.previous, f.observed = f.observed, &history.Version{Sighting: *e.Sighting}
+	case e.Type == record.EventUnaccepted:
+		f.accepted = nil
+	case e.Type == record.EventChanged:
+		return f.add(kindBadges[record.KindChange], f.previous, f.observed, true)
+	case pasted != nil && (f.observed == nil || f.observed.Version != pasted.Version):
+		f.previous, f.observed = f.observed, pasted
+		return f.add(badge{notice, "Pasted"}, f.previous, pasted, f.previous != nil)
+	case e.Type == record.EventRemoved && f.waiting != nil && f.waiting.Fate == fates[record.EventProposed]:
+		return f.waiting
+	case e.Type == record.EventProposed && e.Sighting != nil:
+		// A rename offers the open candidate again under another number.
+		if c = f.waiting; c == nil || !c.After.Same(e.Sighting) || !c.After.Seen.Equal(e.Sighting.Seen) || c.Before != f.accepted {
+			c = f.add(kindBadges[e.Kind], f.accepted, &history.Version{Sighting: *e.Sighting}, e.Kind == record.KindChange)
+		}
+		f.candidates[e.N], f.waiting = c, c
+	case e.Acceptance != nil:
+		after := &history.Version{Sighting: e.Acceptance.Sighting}
+		if e.Acceptance.Edited {
+			c = f.add(badge{bad, "Edited by hand"}, f.accepted, after, false)
+		} else if c == nil || c.After.Version != after.Version || !sameOrNone(c.Before, f.accepted) {
+			if c != nil {
+				c.note(e)
+			}
+			c = f.add(badge{notice, "Accepted text replaced"}, f.accepted, after, false)
+		}
+		f.accepted = after
+	}
+	return c
+}
+
+func (f *changeFinder) add(kind badge, before, after *history.Version, isNews bool) *change {
+	c := &change{File: "change-" + strconv.Itoa(len(f.changes)+1) + ".html", Kind: kind, Before: before, After: after, IsNews: isNews}
+	f.changes = append(f.changes, c)
+	return c
+}
+
+func sameOrNone(a, b *history.Version) bool {
+	return a == b || a != nil && b != nil && a.Same(&b.Sighting)
+}
 
 func (c *change) note(event *record.Event) {
 	c.pull = cmp.Or(event.Pull, c.pull)
@@ -76,54 +127,74 @@ func (c *change) note(event *record.Event) {
 }
 
 type changePage struct {
-	Frame frame
-	Row   boardRow
+	Frame  frame
+	Source *shelf
 	*change
-	Older, Newer                string
-	Pull                        *link
-	Comparison                  comparison
-	PictureBefore, PictureAfter string
+	Older, Newer string
+	// The places of Before and After among the versions, from 1, or 0 for a text that no read showed.
+	From, To   int
+	Pull       *link
+	Comparison comparison
+	Pictures   []picture
+	Pictured   string // the page of a site that they show
 }
 
-// change writes the page of changes[i], and those of its pictures that are not yet among the written ones.
-func (s site) change(row boardRow, changes []*change, i int, written map[record.Object]string) error {
-	c := changes[i]
-	page := changePage{Frame: s.frame(row.Title+", "+day(c.Events[0].At), folderToRoot), Row: row, change: c, Pull: pullLink(s.Links, c.pull)}
+type picture struct{ Caption, File string }
+
+// change writes the page of a source's i-th change, with its pictures.
+func (r report) change(s *shelf, i int) error {
+	c := s.changes[i]
+	page := changePage{
+		Frame:  frame{Title: s.Title() + ", " + day(c.At()), Root: folderToRoot},
+		Source: s, change: c, To: s.number(&c.After.Sighting), Pull: pullLink(r.Links, c.pull),
+	}
 	if i > 0 {
-		page.Older = changes[i-1].File
+		page.Older = s.changes[i-1].File
 	}
-	if i+1 < len(changes) {
-		page.Newer = changes[i+1].File
+	if i+1 < len(s.changes) {
+		page.Newer = s.changes[i+1].File
 	}
-	var texts [2]record.Text
-	var pictures [2]string
-	for side, sighting := range []*record.Sighting{c.Before, c.After} {
-		if sighting == nil {
+	var before record.Text
+	after, err := c.After.Load(r.Text)
+	if err == nil && c.Before != nil {
+		page.From = s.number(&c.Before.Sighting)
+		before, err = c.Before.Load(r.Text)
+	}
+	if err != nil {
+		return err
+	}
+	page.Comparison = compare(before, after, "Before", "After")
+	if err := r.pictures(&page); err != nil {
+		return err
+	}
+	return r.page(s.Folder()+c.File, "change", page)
+}
+
+// pictures writes a change's pictures. Both are in the new version's evidence, and mark what differed when it was first
+// seen, so they do not show a later change that sets it against another text.
+func (r report) pictures(page *changePage) error {
+	s := page.Source
+	kept, _ := s.State.KeptEvidence(page.After.Evidence)
+	first := s.changes[slices.IndexFunc(s.changes, func(c *change) bool { return c.After.Evidence == page.After.Evidence })]
+	if !sameOrNone(first.Before, page.Before) {
+		return nil
+	}
+	page.Pictured = kept.Pictured
+	for _, side := range []struct {
+		caption, file string
+		kept          bool
+	}{{"Before", record.BeforeFile, kept.Before}, {"After", record.ScreenshotFile, kept.Picture}} {
+		if !side.kept {
 			continue
 		}
-		var err error
-		if texts[side], err = s.Text(sighting.Text); err != nil {
+		jpeg, err := r.Picture(kept.Commit, side.file)
+		if jpeg == nil || err != nil {
 			return err
 		}
-		if pictures[side], err = s.picture(row.Folder, sighting.Evidence, written); err != nil {
+		page.Pictures = append(page.Pictures, picture{side.caption, pictureFile(jpeg)})
+		if err := r.write(s.Folder()+pictureFile(jpeg), jpeg); err != nil {
 			return err
 		}
 	}
-	page.Comparison = compare(texts[0], texts[1], "Before", "After")
-	page.PictureBefore, page.PictureAfter = pictures[0], pictures[1]
-	return s.page(row.Folder+c.File, "change", page)
-}
-
-// picture returns the file of a screenshot in folder, or "" if there is none.
-func (s site) picture(folder string, evidence record.Object, written map[record.Object]string) (string, error) {
-	if file, known := written[evidence]; known || evidence == "" || s.Picture == nil {
-		return file, nil
-	}
-	picture, ok := s.Picture(evidence)
-	if !ok {
-		written[evidence] = ""
-		return "", nil
-	}
-	written[evidence] = "picture-" + record.Sum(picture)[:16] + ".jpg"
-	return written[evidence], s.write(folder+written[evidence], picture)
+	return nil
 }

@@ -8,10 +8,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -44,8 +46,10 @@ func newViewer(t *testing.T, files map[string]string) viewer {
 		switch event := event.(type) {
 		case *log.EventEntryAdded:
 			faults.Store(event.Entry.Text, true)
+		case *runtime.EventExceptionThrown:
+			faults.Store(event.ExceptionDetails.Exception.Description, true)
 		case *network.EventRequestWillBeSent:
-			if !strings.HasPrefix(event.Request.URL, v.folder) && event.Request.URL != "data:," {
+			if !strings.HasPrefix(event.Request.URL, v.folder) && !strings.HasPrefix(event.Request.URL, "data:") { // the icon of a date field is one
 				faults.Store("a request for "+event.Request.URL, true)
 			}
 		}
@@ -74,6 +78,31 @@ func (v viewer) text(expression string) string {
 		v.Fatal(err)
 	}
 	return value
+}
+
+// await waits for an expression to have a value, since the pages load their data after they open.
+func (v viewer) await(expression, want string) {
+	v.Helper()
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		got := v.text(expression)
+		if got == want {
+			return
+		}
+		if time.Now().After(deadline) {
+			v.Fatalf("%s\n got %s\nwant %s", expression, got, want)
+		}
+	}
+}
+
+// all spells the texts of the elements that a selector names and a reader sees.
+func all(selector string) string {
+	return "[...document.querySelectorAll(`" + selector + "`)].filter(e => e.checkVisibility()).map(e => e.textContent).join(`|`)"
+}
+
+// open loads a page afresh, even where only the part after the # differs.
+func (v viewer) open(page string) {
+	v.Helper()
+	v.do(chromedp.Navigate("about:blank"), chromedp.Navigate(v.folder+page))
 }
 
 func TestInChromium(t *testing.T) {
@@ -122,17 +151,21 @@ func TestInChromium(t *testing.T) {
 	t.Run("the board is filtered by keyboard", func(t *testing.T) {
 		v.T = t
 		v.do(chromedp.Navigate(v.folder + "index.html"))
-		want := func(names string) {
-			t.Helper()
-			if got := v.text(`[...document.querySelectorAll("tbody th a")].filter(a => a.checkVisibility()).map(a => a.innerText)`); got != names {
-				t.Errorf("the board shows %s, want %s", got, names)
-			}
-		}
-		v.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 4) + kb.Enter))
-		want(markup + ",Refund rules,Happy Hour in Köln")
+		v.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 7) + kb.Enter))
+		v.await(all("tbody th a"), markup+"|Refund rules|Happy Hour in Köln")
 		v.do(chromedp.KeyEvent("/" + kb.Backspace + "KOLN friday")) // a simulated key is typed even when it is handled
-		want("Happy Hour in Köln")
+		v.await(all("tbody th a"), "Happy Hour in Köln")
 		v.do(chromedp.Reload())
-		want("Happy Hour in Köln")
+		v.await(all("tbody th a"), "Happy Hour in Köln")
+	})
+
+	t.Run("markup stays text in what scripts show", func(t *testing.T) {
+		v.T = t
+		source := "source=" + url.QueryEscape("../con/"+markup)
+		for page, selector := range map[string]string{"text.html#" + source: "#text", "compare.html#" + source: "#comparison", "search.html#words=injected": "#results"} {
+			v.open(page)
+			v.await(all(selector)+".includes(`"+markup+"`)", "true")
+			v.await(`[window.ran, document.querySelectorAll("#injected, [onerror], [href^=javascript]").length, document.documentElement.scrollWidth]`, ",0,360")
+		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
 	"fineprint.example/fineprint/internal/text/diff"
 )
 
@@ -54,17 +55,16 @@ func newFixture(t testing.TB, days int) *fixture {
 	}
 	f := &fixture{texts: map[record.Object]record.Text{}}
 	f.Archive = Archive{
-		Status: record.Status{AsOf: onDay(days)}, Ledger: record.Object(record.Sum(nil)[:40]),
-		Links:  record.Links{Repository: "https://forge.example/editor/archive"},
-		Events: map[string][]record.Event{}, Reads: map[string][]Read{},
+		AsOf: onDay(days), Ledger: record.Object(record.Sum(nil)[:40]),
+		Links: record.Links{Repository: "https://forge.example/editor/archive"},
 		Text: func(object record.Object) (record.Text, error) {
 			if text, ok := f.texts[object]; ok {
 				return text, nil
 			}
 			return nil, errors.New("no such text")
 		},
-		Picture: func(evidence record.Object) ([]byte, bool) {
-			return append(bytes.Clone(picture.Bytes()), evidence...), strings.Contains(string(evidence), "happy-hour")
+		Picture: func(evidence record.Object, file string) ([]byte, error) {
+			return append(bytes.Clone(picture.Bytes()), string(evidence)+file...), nil
 		},
 	}
 	return f
@@ -73,6 +73,8 @@ func newFixture(t testing.TB, days int) *fixture {
 type story struct {
 	*fixture
 	status             record.SourceStatus
+	state              record.State
+	entries            []history.Entry
 	day, n             int
 	accepted, observed *record.Sighting
 }
@@ -83,13 +85,13 @@ func (f *fixture) source(id, name string) *story {
 
 func (s *story) emit(e record.Event) {
 	e.At, e.Source = onDay(s.day), s.status.ID
-	s.Events[e.Source] = append(s.Events[e.Source], e)
+	s.entries = append(s.entries, history.Entry{Events: []record.Event{e}})
 }
 
-func (s *story) read(days int, read Read) *story {
+func (s *story) read(days int, read record.ReadEntry) *story {
 	for range days {
-		read.At = onDay(s.day)
-		s.Reads[s.status.ID] = append(s.Reads[s.status.ID], read)
+		read.Source, read.At = s.status.ID, onDay(s.day)
+		s.entries = append(s.entries, history.Entry{Reads: []record.ReadEntry{read}})
 		s.day++
 	}
 	s.status.Outcome, s.status.Reason = &read.Outcome, read.Reason
@@ -109,8 +111,9 @@ func (s *story) shows(days int, text record.Text) *story {
 			seen.After, proposed.Until, proposed.Summary = onDay(s.day-1), onDay(s.day+14), diff.Summarize(s.texts[s.accepted.Text], text)
 			s.status.Pending.Kind, s.status.Pending.Deadline = record.KindChange, &proposed.Until
 		}
+		s.state.Evidence = append(s.state.Evidence, record.Evidence{Commit: seen.Evidence, Picture: true, Before: s.accepted != nil})
 		proposed.Kind = s.status.Pending.Kind
-		s.emit(record.Event{Type: record.EventObserved, Sighting: seen})
+		s.emit(record.Event{Type: record.EventObserved, Version: version, Sighting: seen})
 		s.emit(proposed)
 		s.emit(record.Event{Type: record.EventOpened, N: s.n, Pull: 10 + s.n})
 	}
@@ -119,7 +122,7 @@ func (s *story) shows(days int, text record.Text) *story {
 		outcome = record.Unchanged
 	}
 	s.status.LastGoodRead, s.status.Message = new(onDay(s.day+days-1)), ""
-	return s.read(days, Read{Outcome: outcome, Version: version})
+	return s.read(days, record.ReadEntry{Outcome: outcome})
 }
 
 func (s *story) accept(by string) *story {
@@ -133,7 +136,7 @@ func (s *story) fails(days int, reason record.Reason, detail string) *story {
 	failure := &record.Failure{Reason: reason, Detail: detail}
 	s.emit(record.Event{Type: record.EventFailed, Failure: failure})
 	s.status.Message = failure.Message()
-	return s.read(days, Read{Outcome: reason.Outcome(), Reason: reason})
+	return s.read(days, record.ReadEntry{Outcome: reason.Outcome(), Reason: reason})
 }
 
 func (s *story) claim(id, says string, lapse record.Lapse) *story {
@@ -145,7 +148,22 @@ func (s *story) claim(id, says string, lapse record.Lapse) *story {
 	return s
 }
 
-func (s *story) end() { s.Status.Sources = append(s.Status.Sources, s.status) }
+func (s *story) pastes(text string) *story {
+	s.status.Manual = true
+	s.emit(record.Event{Type: record.EventChecked, By: "editor", Check: &record.Check{By: "editor", URL: s.status.URL, Scope: "prices", OK: true, Text: text}})
+	s.day++
+	return s
+}
+
+func (s *story) removed() *story {
+	s.state.Removed, s.status.Pending = true, nil
+	s.emit(record.Event{Type: record.EventRemoved})
+	return s
+}
+
+func (s *story) end() {
+	s.Sources = append(s.Sources, Source{SourceStatus: s.status, State: &s.state, Past: history.Gather(s.entries).Of(s.status.ID)})
+}
 
 func docs(banner string, pages ...string) (text record.Text) {
 	for _, page := range pages {
@@ -170,6 +188,8 @@ func sample(t testing.TB) *fixture {
 		shows(1, docs("Version 3 ends on 31 March 2027.", "errors", "limits", "start", "webhooks")).accept("editor").
 		shows(58, docs("Version 3 ends on 31 March 2027.", "errors", "limits", "start", "webhooks")).claim("source", "", "").end()
 	f.source("gym.example/terms", "").shows(1, page(terms)).claim("source", "", record.LapseNotAccepted).end()
+	f.source("old.example/terms", "Old terms").shows(2, page("Disputes go to arbitration.\n")).removed().end()
+	f.source("app.example/prices", "Prices in the app").pastes("Basic costs 5 €\n").pastes("Basic costs 6 €\n").claim("source", "", "").end()
 	return f
 }
 
@@ -183,15 +203,15 @@ func (f *fixture) addHostile() {
 	s.shows(1, site(" costs 5 €")).accept(markup).shows(1, site(" costs 6 €")).fails(1, record.ReasonErrorPage, markup).claim(markup, markup, record.LapseMismatch).end()
 }
 
-// files returns the site by path.
+// files returns the report by path.
 func (f *fixture) files(t testing.TB) map[string]string {
 	files := map[string]string{}
 	var mu sync.Mutex
-	err := Site(f.Archive, func(path string, data []byte) error {
+	err := Report(f.Archive, func(path string, data []byte) error {
 		mu.Lock()
 		defer mu.Unlock()
-		if _, twice := files[path]; twice {
-			t.Errorf("%s was written twice", path)
+		if earlier, twice := files[path]; twice && earlier != string(data) {
+			t.Errorf("two files are named %s", path)
 		}
 		files[path] = string(data)
 		return nil
@@ -203,29 +223,33 @@ func (f *fixture) files(t testing.TB) map[string]string {
 }
 
 // sampleProof is of a version that was shown and not accepted.
-func sampleProof() Proof {
+func sampleProof() history.Proof {
 	accepted, observed := record.PageText(dearer), record.PageText(latest)
 	const address = "https://bar.example/happy-hour"
-	return Proof{
-		ID: "bar.example/happy-hour", Name: "Happy Hour in Köln", URL: address,
-		At: onDay(57).Add(11 * time.Hour), Made: onDay(480), Ledger: record.Object(record.Sum(nil)[:40]),
-		Observed:     &record.Sighting{Version: observed.Version(), URL: address, Seen: onDay(56), Rules: record.Rules{Select: []string{"main"}, Ignore: []string{`^\d+ guests online$`}}},
-		Accepted:     &record.Acceptance{Sighting: record.Sighting{Version: accepted.Version(), URL: address}, At: onDay(39), By: "editor", Approvers: []string{"counsel"}},
-		ObservedText: observed, AcceptedText: accepted,
-		Before: &Read{At: onDay(57), Version: observed.Version()}, After: &Read{At: onDay(59), Version: observed.Version()},
-		Failed: []Read{{At: onDay(58), Outcome: record.Error, Reason: record.ReasonTimeout}},
-		Events: []record.Event{{At: onDay(60), Type: record.EventRejected, Version: observed.Version(), By: "editor"}},
-		Files:  []ProofFile{{"observed.txt", "The observed text."}, {"accepted.txt", "The accepted text."}},
-		Stamp:  &Stamp{At: onDay(57), Steps: []Step{{"The authority signed the ledger's commit.", "openssl ts -verify -data commit -in token.tsr -CAfile authority.pem"}}},
+	seen := &record.Sighting{Version: observed.Version(), URL: address, Seen: onDay(56), Rules: record.Rules{Select: []string{"main"}, Ignore: []string{`^\d+ guests online$`}}}
+	return history.Proof{
+		ID: "bar.example/happy-hour", Name: "Happy Hour in Köln", URL: address, Made: onDay(480), Ledger: record.Object(record.Sum(nil)[:40]),
+		Finding: history.Finding{
+			At: onDay(57).Add(11 * time.Hour), Observed: seen,
+			Accepted: &history.Accepted{Sighting: record.Sighting{Version: accepted.Version(), URL: address}, At: onDay(39), By: "editor", Approvers: []string{"counsel"}},
+			Before:   &history.Read{At: onDay(57), Seen: seen}, After: &history.Read{At: onDay(59), Seen: seen},
+			Failed:    []history.Read{{At: onDay(58), Outcome: record.Error, Reason: record.ReasonTimeout}},
+			Decisions: []history.Decision{{At: onDay(60), Type: record.EventRejected, By: "editor"}},
+		},
+		ObservedText: observed, AcceptedText: accepted, Margin: "Home\nAll prices include VAT.\n",
+		Files: []history.ProofFile{{Path: "observed.txt", About: "The observed text."}, {Path: "accepted.txt", About: "The accepted text."}},
+		Stamp: &history.Stamp{At: onDay(57)},
+		Steps: []history.Step{{Says: "The authority signed the seal.", Command: "openssl ts -verify -data seal.json -in seal.tsr", Prints: "Verification: OK"}},
 	}
 }
 
-func hostileProof() Proof {
+func hostileProof() history.Proof {
 	p := sampleProof()
-	p.ID, p.Name, p.URL, p.EvidenceNote, p.Accepted.By, p.Observed.URL = markup, markup, markup, markup, markup, markup
+	p.ID, p.Name, p.URL, p.Margin, p.Accepted.By, p.Observed.URL = markup, markup, markup, markup, markup, markup
 	p.ObservedText = record.PageText(markup + "\n" + strings.Repeat("W", 400) + "\n")
 	p.Observed.Rules = record.Rules{Ignore: []string{markup}, From: markup}
-	p.Files = []ProofFile{{"javascript:window.ran=1", markup}}
-	p.Stamp.Steps = []Step{{markup, markup}}
+	p.Unread = []history.UnreadPage{{URL: markup, Reason: markup}}
+	p.Files = []history.ProofFile{{Path: "javascript:window.ran=1", About: markup}}
+	p.Steps = []history.Step{{Says: markup, Command: markup, Prints: markup}}
 	return p
 }

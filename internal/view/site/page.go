@@ -13,26 +13,25 @@ import (
 	"fineprint.example/fineprint/internal/view/words"
 )
 
-//go:embed templates
-var templateFiles embed.FS
+//go:embed templates assets
+var files embed.FS
 
-var (
-	//go:embed assets/base.css
-	baseStyle string
-	//go:embed assets/site.css
-	siteStyle string
-	//go:embed assets/proof.css
-	proofStyle string
-	//go:embed assets/board.js
-	boardScript string
-)
+// asset returns a script or a style sheet. Each style sheet starts with what the report and the proof share.
+func asset(name string) string {
+	own, _ := files.ReadFile("assets/" + name) // the names are constants, and tests use each
+	if !strings.HasSuffix(name, ".css") {
+		return string(own)
+	}
+	base, _ := files.ReadFile("assets/base.css")
+	return string(base) + string(own)
+}
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"day": day, "moment": moment, "second": second, "period": period, "count": words.Count,
-		"pageName": words.PageName, "eventText": words.Event,
+		"pageName": words.PageName, "eventText": words.Event, "number": words.Number, "clip": words.Short,
 		"bare": func(address string) string { return strings.TrimPrefix(address, "https://") },
-	}).ParseFS(templateFiles, "templates/*.html"))
+	}).ParseFS(files, "templates/*.html"))
 })
 
 func render(name string, data any) ([]byte, error) {

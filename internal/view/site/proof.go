@@ -9,18 +9,19 @@ import (
 	"strconv"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
 )
 
 type proofPage struct {
-	Proof
-	Title      string
-	Style      template.CSS
-	StyleHash  string
-	Agree      bool // the reads on both sides gave one text
-	SameText   bool // the observed text was the accepted one
-	Failures   []streak
-	Rules      []rule
-	Comparison *comparison
+	history.Proof
+	Title     string
+	Style     template.CSS
+	StyleHash string
+	SameText  bool // the observed text was the accepted one
+	Failures  []streak
+	Rules     []rule
+	// The observed text against the accepted one, and against the later one.
+	Difference, Change *comparison
 }
 
 // rule is one way in which text was left out or chosen, with the settings that it took.
@@ -34,23 +35,23 @@ func (proofPage) Href(path string) string { return "./" + (&url.URL{Path: path})
 
 // ProofPage renders the page that fronts a proof. It holds its own style and no script, and loads nothing but
 // p.Picture.
-func ProofPage(p Proof) ([]byte, error) {
-	style := baseStyle + proofStyle
+func ProofPage(p history.Proof) ([]byte, error) {
+	style := asset("proof.css")
 	hash := sha256.Sum256([]byte(style))
 	page := proofPage{
-		Proof: p, Title: cmp.Or(p.Name, p.ID),
+		Proof: p, Title: cmp.Or(p.Name, p.ID), Failures: fold(p.Failed),
 		Style: template.CSS(style), StyleHash: base64.StdEncoding.EncodeToString(hash[:]),
-		Agree:    p.Before != nil && p.After != nil && p.Before.Version == p.After.Version,
-		Failures: fold(p.Failed),
 	}
 	if p.Observed != nil {
-		page.URL = cmp.Or(p.Observed.URL, p.URL) // the source may have another by now
 		page.Rules = explainRules(p.Observed.Rules)
 	}
 	if p.Observed != nil && p.Accepted != nil {
 		if page.SameText = p.Observed.Version == p.Accepted.Version; !page.SameText {
-			page.Comparison = new(compare(p.AcceptedText, p.ObservedText, "Accepted text", "Observed text"))
+			page.Difference = new(compare(p.AcceptedText, p.ObservedText, "Accepted text", "Observed text"))
 		}
+	}
+	if p.Later != nil {
+		page.Change = new(compare(p.ObservedText, p.LaterText, "Read before", "Read after"))
 	}
 	return render("proof", page)
 }
@@ -69,8 +70,9 @@ func explainRules(r record.Rules) []rule {
 	}
 	flag(r.Render, "The page was read in a browser, after its scripts had run.")
 	flag(!r.Render, "The page was read as the server sent it. Text that its scripts would have added is not included.")
-	flag(!r.KeepChrome, "On a web page, surroundings such as menus, the header, the footer and cookie banners may have been left out.")
+	flag(!r.KeepChrome, "On a web page, surroundings such as menus, the header, the footer and cookie banners may be in its margin instead of its text.")
 	flag(r.Links, "The addresses that links lead to were kept as well.")
+	list("The text is that of the document behind the page’s first link with these words:", r.Follow)
 	list("Only the parts that these selectors name were kept:", r.Select...)
 	list("The parts that these selectors name were left out:", r.Exclude...)
 	list("Only the data that this filter picks was kept:", r.Query)

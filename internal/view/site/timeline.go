@@ -5,21 +5,22 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
 	"fineprint.example/fineprint/internal/view/words"
 )
 
 // streak is a run of reads with one result. Its Read is the first.
 type streak struct {
-	Read
+	history.Read
 	Last  time.Time
 	Count int
 	gap   time.Duration // the longest between two of them
 }
 
-func fold(reads []Read) (streaks []streak) {
+func fold(reads []history.Read) (streaks []streak) {
 	for _, read := range reads {
 		if n := len(streaks); n > 0 {
-			if s := &streaks[n-1]; s.Outcome == read.Outcome && s.Reason == read.Reason && s.Version == read.Version {
+			if s := &streaks[n-1]; s.Outcome == read.Outcome && s.Reason == read.Reason && s.Version() == read.Version() {
 				s.gap, s.Last, s.Count = max(s.gap, read.At.Sub(s.Last)), read.At, s.Count+1
 				continue
 			}
@@ -40,7 +41,7 @@ type bar struct {
 	From, To int
 }
 
-func newStrip(reads []Read, width int) strip {
+func newStrip(reads []history.Read, width int) strip {
 	reads = reads[max(0, len(reads)-width):]
 	s := strip{Width: width, Reads: len(reads)}
 	at := width - len(reads)
@@ -70,16 +71,17 @@ type entry struct {
 
 var eventTones = map[record.EventType]tone{
 	record.EventAccepted: good, record.EventConfirmed: good,
-	record.EventProposed: warning, record.EventExpiring: warning, record.EventReopened: warning,
+	record.EventProposed: warning, record.EventChanged: warning, record.EventExpiring: warning, record.EventReopened: warning,
 	record.EventRejected: bad, record.EventLapsed: bad, record.EventMismatch: bad, record.EventEdited: bad,
 	record.EventPagesFailed: bad, record.EventProblem: bad, record.EventUnaccepted: bad,
 	record.EventChecked: notice,
 }
 
 // timeline returns a source's reads and events, the newest first.
-func timeline(events []record.Event, reads []Read, changes []*change, links record.Links) []entry {
+func timeline(s *shelf, links record.Links) []entry {
+	events := s.Past.Events
 	pages := map[*record.Event]*change{}
-	for _, c := range changes {
+	for _, c := range s.changes {
 		for _, event := range c.Events {
 			pages[event] = c
 		}
@@ -91,6 +93,7 @@ func timeline(events []record.Event, reads []Read, changes []*change, links reco
 		case record.EventFailed:
 			failures[event.At.Unix()] = event.Failure
 		case record.EventObserved, record.EventRecovered, record.EventOpened: // the reads and the links say as much
+		case record.EventMargin: // listed apart, since some pages have one every day
 		default:
 			e := entry{At: event.At, Tone: neutral, Text: words.Event(*event), Pull: pullLink(links, event.Pull)}
 			if tone, ok := eventTones[event.Type]; ok {
@@ -103,8 +106,8 @@ func timeline(events []record.Event, reads []Read, changes []*change, links reco
 		}
 	}
 	// Reads go on after an event of the same second, so they count as the later.
-	for _, s := range fold(reads) {
-		entries = append(entries, s.entry(failures[s.At.Unix()]))
+	for _, reads := range fold(s.Past.Reads) {
+		entries = append(entries, reads.entry(failures[reads.At.Unix()], s.State.Policy.TellOnly))
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return int(a.At.Unix() - b.At.Unix()) })
 	slices.Reverse(entries)
@@ -112,7 +115,7 @@ func timeline(events []record.Event, reads []Read, changes []*change, links reco
 }
 
 // entry words a streak. The failure is that of its first read, if it is known.
-func (s streak) entry(failure *record.Failure) entry {
+func (s streak) entry(failure *record.Failure, unreviewed bool) entry {
 	e := entry{At: s.At, Tone: outcomeBadge(s.Outcome).Tone, Reads: true, Text: words.Count(s.Count, "read")}
 	if s.Count > 1 {
 		e.Text += " until " + moment(s.Last)
@@ -123,10 +126,12 @@ func (s streak) entry(failure *record.Failure) entry {
 		if e.Detail = s.Reason.Advice(); failure != nil {
 			e.Detail = failure.Message()
 		}
+	case unreviewed:
+		e.Text += ": version " + s.Version().Short() + "."
 	case s.Outcome == record.Unchanged:
-		e.Text += ": the accepted text, version " + s.Version.Short() + "."
+		e.Text += ": the accepted text, version " + s.Version().Short() + "."
 	default:
-		e.Text += ": version " + s.Version.Short() + ", not accepted at the time."
+		e.Text += ": version " + s.Version().Short() + ", not accepted at the time."
 	}
 	// Folding must not hide that reads stopped for a while.
 	if s.Count > 2 && s.gap > 3*(s.Last.Sub(s.At)-s.gap)/time.Duration(s.Count-2) && !s.Outcome.Failed() {

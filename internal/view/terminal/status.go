@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"strconv"
-	"time"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/view/words"
@@ -41,22 +40,6 @@ func Status(s record.Status, color bool) string {
 				out.line(run{dim, next})
 			}
 		}
-	}
-	return out.text.String()
-}
-
-// Log returns events for a terminal, one a line, in the order given.
-func Log(events []record.Event, color bool) string {
-	out := screen{color: color}
-	width := 0
-	for _, e := range events {
-		width = max(width, min(words.Length(e.Source), maxColumn))
-	}
-	inks := map[words.Topic]ink{words.Problems: red, words.Mismatches: red, words.Lapses: red, words.Failures: red, words.Changes: yellow, words.Expiries: yellow, words.Recoveries: green, words.Decisions: green}
-	for _, e := range events {
-		out.line(run{dim, e.At.UTC().Format(time.RFC3339) + "  "}, run{bold, pad(e.Source, width)}, run{inks[words.TopicOf(e, false)], words.Event(e)},
-			run{dim, words.Pick(e.Type == record.EventProposed, " Version "+e.Version.Short()+".", "") +
-				words.Pick(e.Pull != 0, " Pull request "+strconv.Itoa(e.Pull)+".", "")})
 	}
 	return out.text.String()
 }

@@ -1,48 +1,49 @@
-// Filters the board. Without this script it shows every source.
+// Filters the board.
 "use strict";
-(() => {
-  const search = document.getElementById("search");
-  const buttons = [...document.querySelectorAll(".filters button")];
+
+if (byId("search")) {
+  const buttons = [...document.querySelectorAll("button[aria-pressed]")];
   // Neither case nor accents count.
   const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const rows = [...document.querySelectorAll(".board tbody tr")].map((row) => ({
-    row,
-    groups: row.dataset.groups.split(" "),
-    text: plain(row.dataset.words + " " + row.textContent),
-  }));
-  // The choice is kept in the address, so that it survives going back and can be sent to someone.
-  const saved = new URLSearchParams(location.hash.slice(1));
-  let group = buttons.find((button) => button.value === saved.get("show"))?.value ?? "";
-  search.value = saved.get("words") ?? "";
+  const texts = new Map();
+  const textOf = (row) => texts.get(row) ?? texts.set(row, plain(row.dataset.words + " " + row.textContent)).get(row);
 
-  const apply = () => {
-    const words = plain(search.value).split(/\s+/).filter(Boolean);
-    let shown = 0;
-    for (const { row, groups, text } of rows) {
-      row.hidden = (group !== "" && !groups.includes(group)) || !words.every((word) => text.includes(word));
-      if (!row.hidden) shown++;
-    }
+  // A long board comes without its last rows.
+  const complete = async () => {
+    const rows = byId("more") && await load("rows.js");
+    if (!byId("more")) return;
+    byId("more").remove();
+    byId("rows").insertAdjacentHTML("beforeend", rows);
+  };
+
+  let group = "";
+  const choose = start(async (choice) => {
+    const typed = choice.get("words") ?? "", words = plain(typed).split(/\s+/).filter(Boolean);
+    group = buttons.find((button) => button.value === choice.get("show"))?.value ?? "";
+    if (byId("search").value !== typed) byId("search").value = typed;
     for (const button of buttons) button.setAttribute("aria-pressed", button.value === group);
-    document.getElementById("shown").value = group || words.length ? `${shown} of ${rows.length} shown` : "";
-  };
-  const choose = () => {
-    apply();
-    history.replaceState(null, "", "#" + new URLSearchParams({ show: group, words: search.value }));
-  };
+    if (byId("more") && (group || words.length)) {
+      await complete();
+      return choose(Object.fromEntries(chosen())); // which may have changed meanwhile
+    }
+    const rows = [...byId("rows").children];
+    for (const row of rows) row.hidden = (group !== "" && !row.dataset.groups.split(" ").includes(group)) || !words.every((word) => textOf(row).includes(word));
+    fill(byId("finding"), (group || words.length > 0) && `${rows.filter((row) => !row.hidden).length} of ${rows.length} shown. `,
+      words.length > 0 && link(address("search.html", { words: typed }), "Search all texts for these words"));
+  });
 
-  search.addEventListener("input", choose);
-  for (const button of buttons) {
-    button.addEventListener("click", () => {
-      group = group === button.value ? "" : button.value;
-      choose();
-    });
-  }
+  byId("search").oninput = () => choose({ show: group, words: byId("search").value });
+  for (const button of buttons) button.onclick = () => choose({ show: group === button.value ? "" : button.value, words: byId("search").value });
+  byId("more")?.addEventListener("click", async () => {
+    const last = byId("rows").lastElementChild;
+    await complete();
+    last.nextElementSibling.querySelector("a").focus();
+  });
   addEventListener("keydown", (event) => {
-    if (event.key === "/" && event.target !== search && !event.ctrlKey && !event.metaKey) {
+    if (event.key === "/" && event.target !== byId("search") && !event.ctrlKey && !event.metaKey) {
       event.preventDefault();
-      search.focus();
+      byId("search").focus();
     }
   });
-  search.parentElement.hidden = false;
-  apply();
-})();
+  byId("controls").hidden = false;
+}

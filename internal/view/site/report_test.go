@@ -1,13 +1,15 @@
 package site
 
 import (
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -45,10 +47,13 @@ func TestFilesAreSafeAndLinksLeadToThem(t *testing.T) {
 		t.Error("no .nojekyll")
 	}
 	safe, reserved := regexp.MustCompile(`^[a-z0-9_./-]+$`), regexp.MustCompile(`(^|/)con[./]`)
-	reference := regexp.MustCompile(` (?:href|src)="([^"#:]+)"`)
+	reference := regexp.MustCompile(` (?:href|src)="([^"#:]+)["#]`)
 	for name, content := range files {
 		if !fs.ValidPath(name) || !safe.MatchString(name) || reserved.MatchString(name) {
 			t.Errorf("unsafe path %q", name)
+		}
+		if name != noJekyll && !Wrote(name, []byte(content)) {
+			t.Errorf("a later report would not know %s for its own", name)
 		}
 		for _, match := range reference.FindAllStringSubmatch(content, -1) {
 			if _, ok := files[path.Join(path.Dir(name), match[1])]; !ok {
@@ -62,7 +67,9 @@ func TestTheBoardPutsTheUrgentFirst(t *testing.T) {
 	board := sample(t).files(t)["index.html"]
 	rest := board
 	for _, part := range []string{
-		"4 of 6 claims confirmed",
+		"3 wait for a decision", "5 of 7 claims confirmed", "1 removed source",
+		"<b>2</b> Changes to review", "<b>1</b> Baselines to accept", "<b>1</b> Other problems", "<b>0</b> Not started", "<b>2</b> Nothing to do",
+		"<b>1</b> with lapsed claims", "<b>1</b> not readable",
 		"Refund rules", "5 days overdue", "Happy Hour", happyHour + "change-3.html", "15 Mar 2027", "10 days left",
 		"Account fees", "The reply is a challenge page.", "gym.example/terms", "API documentation",
 	} {
@@ -78,7 +85,9 @@ func TestAChangeIsSetAgainstWhatWasAcceptedThen(t *testing.T) {
 	wantAll(t, files[happyHour+"change-1.html"], "Nothing was accepted", "Cocktails | 9,90 €")
 	wantAll(t, files[happyHour+"change-2.html"], "<del>9,90</del>", "<ins>12,90</ins>", ">Accepted<", "/pull/12")
 	wantAll(t, files[happyHour+"change-3.html"], "<del>Friday</del>", "<ins>Thursday</ins>", "Waiting for review")
-	wantNone(t, files[happyHour+"change-3.html"], "9,90", "No picture")
+	wantNone(t, files[happyHour+"change-3.html"], "9,90")
+	wantAll(t, files[happyHour+"change-3.html"], "Before: a picture", "After: a picture")
+	wantNone(t, files[happyHour+"change-1.html"], "Before: a picture")
 
 	site := files["sources/of-api.example--docs/change-2.html"]
 	wantAll(t, site, "on 3 pages", "New page", "All about webhooks.", "Removed page", "All about legacy.")
@@ -104,14 +113,17 @@ func TestChangesOf(t *testing.T) {
 		{Type: record.EventEdited, Acceptance: &record.Acceptance{Sighting: *sighting("x"), Edited: true}},
 		proposed(5, "d"), {Type: record.EventWithdrawn, N: 5},
 		{Type: record.EventUnaccepted}, proposed(6, "e"),
-	}) {
+		{Type: record.EventRenamed}, {Type: record.EventSuperseded, N: 6}, proposed(7, "e"),
+		{Type: record.EventObserved, Sighting: sighting("e")}, {Type: record.EventReviewOff, N: 7},
+		{Type: record.EventObserved, Sighting: sighting("f")}, {Type: record.EventChanged, N: 8},
+	}, false) {
 		before := record.Version("none")
 		if c.Before != nil {
 			before = c.Before.Version
 		}
 		got = append(got, fmt.Sprintf("%s>%s %s", before, c.After.Version, c.Fate.Label))
 	}
-	const want = "none>a Accepted, a>b Superseded, a>c Accepted, c>a Accepted, a>c Rejected, a>x , x>d Withdrawn, none>e Waiting for review"
+	const want = "none>a Accepted, a>b Superseded, a>c Accepted, c>a Accepted, a>c Rejected, a>x , x>d Withdrawn, none>e Never reviewed, e>f "
 	if strings.Join(got, ", ") != want {
 		t.Errorf("got  %s\nwant %s", strings.Join(got, ", "), want)
 	}
@@ -146,13 +158,13 @@ func TestAHugeChangeIsCutAndSaysSo(t *testing.T) {
 	}
 }
 
-func TestSiteReportsWhatItCannotReadOrWrite(t *testing.T) {
+func TestAReportNamesWhatItCannotReadOrWrite(t *testing.T) {
 	f, full := sample(t), errors.New("disk full")
-	if err := Site(f.Archive, func(string, []byte) error { return full }); !errors.Is(err, full) {
+	if err := Report(f.Archive, func(string, []byte) error { return full }); !errors.Is(err, full) {
 		t.Errorf("err = %v", err)
 	}
 	clear(f.texts)
-	if err := Site(f.Archive, func(string, []byte) error { return nil }); err == nil || !strings.Contains(err.Error(), "bar.example/happy-hour") {
+	if err := Report(f.Archive, func(string, []byte) error { return nil }); err == nil || !strings.Contains(err.Error(), "api.example/docs") {
 		t.Errorf("err = %v", err)
 	}
 }
@@ -167,27 +179,65 @@ func TestPeriod(t *testing.T) {
 	}
 }
 
-// BenchmarkSite writes 1,000 sources, each with a year of daily reads, 12 kB of text and four changes.
-func BenchmarkSite(b *testing.B) {
-	var clauses strings.Builder
-	for i := range 150 {
-		fmt.Fprintf(&clauses, "%d. The customer agrees to what this clause says, and to what the next one says.\n", i)
+func TestPastedTextsAreComparedAndNoneIsNotCalledChecked(t *testing.T) {
+	f := sample(t)
+	s := f.source("unchecked", "")
+	s.status.Manual = true
+	s.end()
+	files := f.files(t)
+	wantAll(t, files["sources/of-app.example--prices/change-2.html"], "<del>5</del>", "<ins>6</ins>")
+	wantAll(t, files["sources/of-app.example--prices/index.html"], "Checked by hand")
+	wantNone(t, files["sources/of-unchecked/index.html"], "Checked by hand")
+}
+
+func TestARemovedSourceKeepsItsPagesAndSaysSo(t *testing.T) {
+	files := sample(t).files(t)
+	wantAll(t, files[removedPage], "Old terms", "6 Jan 2027")
+	wantAll(t, files["sources/of-old.example--terms/index.html"], "was removed on 6 Jan 2027")
+	wantAll(t, files["sources/of-old.example--terms/change-1.html"], "Never reviewed")
+	wantNone(t, files[FrontPage], "Old terms")
+}
+
+func TestTheClockAloneMovesNoSourcesFiles(t *testing.T) {
+	f := sample(t)
+	before := f.files(t)
+	f.AsOf, f.Ledger = f.AsOf.Add(25*time.Hour), "another"
+	slices.Reverse(f.Sources)
+	after := f.files(t)
+	maps.DeleteFunc(after, func(name, content string) bool { return before[name] == content })
+	if moved := slices.Sorted(maps.Keys(after)); !slices.Equal(moved, []string{asOfFile, FrontPage}) {
+		t.Errorf("these moved: %q", moved)
 	}
-	f := newFixture(b, 365)
-	for i := range 1000 {
-		s := f.source(fmt.Sprintf("shop%d.example/terms", i), "")
-		for price := range 5 {
-			text := record.PageText(fmt.Sprintf("Shop %d charges %d €\n%s", i, price, &clauses))
-			s.shows(2, text).accept("editor").shows(70, text).fails(1, record.ReasonTimeout, "")
+}
+
+func TestTheFeedHoldsTheChangesLatestFirst(t *testing.T) {
+	f := sample(t)
+	f.addHostile()
+	files := f.files(t)
+	var feed struct {
+		XMLName xml.Name `xml:"http://www.w3.org/2005/Atom feed"`
+		Updated string   `xml:"updated"`
+		Entries []struct {
+			ID    string `xml:"id"`
+			Title string `xml:"title"`
+			Link  struct {
+				Href string `xml:"href,attr"`
+			} `xml:"link"`
+		} `xml:"entry"`
+	}
+	if err := xml.Unmarshal([]byte(files[feedFile]), &feed); err != nil {
+		t.Fatal(err)
+	}
+	var titles []string
+	ids := map[string]bool{}
+	for _, entry := range feed.Entries {
+		if titles = append(titles, entry.Title); ids[entry.ID] || files[entry.Link.Href] == "" {
+			t.Errorf("%+v repeats an id or links to nothing", entry)
 		}
-		s.claim("source", "", "").end()
+		ids[entry.ID] = true
 	}
-	var size atomic.Int64
-	for b.Loop() {
-		size.Store(0)
-		if err := Site(f.Archive, func(_ string, data []byte) error { size.Add(int64(len(data))); return nil }); err != nil {
-			b.Fatal(err)
-		}
+	want := []string{"Happy Hour in Köln", "Refund rules", "Happy Hour in Köln", markup, "API documentation", "Prices in the app"}
+	if !slices.Equal(titles, want) || feed.Updated != onDay(56).Format(time.RFC3339) {
+		t.Errorf("the feed of %s has %q", feed.Updated, titles)
 	}
-	b.ReportMetric(float64(size.Load())/1e6, "MB")
 }

@@ -1,0 +1,110 @@
+package proof
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+
+	"fineprint.example/fineprint/internal/archive/evidence"
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
+)
+
+const (
+	sealFile  = "ledger/seal.json"
+	indexFile = "ledger/index.txt"
+	tokenFile = "ledger/seal.tsr"
+	rootFile  = "ledger/authority.pem"
+	// laterDir holds the seals from the record's own to the one that the token signs.
+	laterDir = "ledger/later/"
+
+	allOK = "OK after each file's name"
+)
+
+// addChain adds a sealed record of the text, and the commands that lead from the token by that record to every file.
+func (m *maker) addChain() error {
+	r, err := m.findRecord()
+	if m.Withheld = r == nil; err != nil || m.Withheld {
+		return err
+	}
+	entry := m.History[r.entry]
+	m.add(r.file, "The ledger's record of this source on "+entry.Seal.At.UTC().Format("2 January 2006")+". It names the SHA-256 of the text.", r.data)
+	if r.index != nil {
+		m.add(indexFile, "The SHA-256 of each source's record at that moment.", r.index)
+	}
+	m.add(sealFile, "The seal of that ledger entry.", entry.SealBytes)
+	if err := m.addToken(r.entry); err != nil {
+		return err
+	}
+
+	field, sealed := `"`+r.sealField+`": "`, false
+	if r.index == nil {
+		sealed = m.link("The seal names the record.", sealFile, field, r.file)
+	} else {
+		sealed = m.link("The seal names the index.", sealFile, field, indexFile) && m.link("The index names the record.", indexFile, "^", r.file)
+	}
+	if !sealed || !m.link("The record names the observed text.", r.file, r.observed, m.textFile) &&
+		!m.link("The record names the observed text, as the accepted one.", r.file, r.accepted, m.textFile) {
+		return fmt.Errorf("ledger entry %d does not agree with its seal or its text; see fineprint verify", entry.Seal.Entry)
+	}
+	if m.ObservedText.IsSite() {
+		m.step("The pages are those that the observed text lists.", "(cd observed && sha256sum -c ../"+m.textFile+")", allOK)
+	}
+	m.link("The record names the margin.", r.file, r.margin, marginFile)
+	if m.link("The record names the list of what was stored.", r.file, r.evidence, evidenceDir+evidence.SumsFile) {
+		m.step("What was stored agrees with that list.", "(cd "+evidenceDir+" && sha256sum -c "+evidence.SumsFile+")", allOK)
+		m.Steps = append(m.Steps, m.bodySteps...)
+	}
+	return nil
+}
+
+func (m *maker) step(says, command, prints string) {
+	m.Steps = append(m.Steps, history.Step{Says: says, Command: command, Prints: prints})
+}
+
+// link adds the step which shows that one file holds the SHA-256 of another behind a pattern, and reports whether it
+// does. So no listed command can fail on an honest folder. The patterns mean the same to grep and to Go.
+func (m *maker) link(says, holder, pattern, file string) bool {
+	data, present := m.folder[file]
+	if !present || pattern == "" || !regexp.MustCompile("(?m)"+pattern+record.Sum(data)).Match(m.folder[holder]) {
+		return false
+	}
+	m.step(says, fmt.Sprintf(`grep -m1 -c '%s'"$(sha256sum < %s | cut -c1-64)" %s`, pattern, file, holder), "1")
+	return true
+}
+
+// addToken adds the first token that dates an entry, if there is one yet, and the seals between the two.
+func (m *maker) addToken(entry int) error {
+	rest := m.History[entry:]
+	token, signed, err := rest.Covering()
+	if token == nil || err != nil {
+		return err
+	}
+	stamp, err := m.CheckToken(token, rest[signed].SealBytes)
+	if err != nil {
+		return fmt.Errorf("the time-stamp token does not hold: %w; see fineprint verify", err)
+	}
+	m.Stamp = &stamp
+
+	signedFile := sealFile
+	for i, later := range rest[1 : signed+1] {
+		signedFile = fmt.Sprintf("%s%08d.json", laterDir, later.Seal.Entry)
+		if later.Seal.Previous != record.Sum(rest[i].SealBytes) {
+			return fmt.Errorf("ledger entry %d does not follow from the one before; see fineprint verify", later.Seal.Entry)
+		}
+		m.add(signedFile, "", later.SealBytes)
+	}
+	m.add(tokenFile, "A time-stamp authority's RFC 3161 token for "+signedFile+".", token)
+	trust := "-CApath /etc/ssl/certs"
+	if m.Authority != nil {
+		trust = "-CAfile " + rootFile
+		m.add(rootFile, "The authority's root certificate. Compare it with the one that the authority publishes.", m.Authority)
+	}
+	m.step("The authority signed "+signedFile+".",
+		fmt.Sprintf("openssl ts -verify -data %s -in %s %s -attime %d", signedFile, tokenFile, trust, cmp.Or(stamp.At, rest[signed].Seal.At).Unix()), "Verification: OK")
+	if signed > 0 {
+		m.step("Each later seal names the one before it, back to "+sealFile+".",
+			fmt.Sprintf(`(p=%s; for s in %s*.json; do grep -q '"previous": "'"$(sha256sum < $p | cut -c1-64)" $s || exit 1; p=$s; done; echo OK)`, sealFile, laterDir), "OK")
+	}
+	return nil
+}

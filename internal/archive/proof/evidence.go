@@ -1,0 +1,78 @@
+package proof
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"fineprint.example/fineprint/internal/archive/evidence"
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
+	"fineprint.example/fineprint/internal/view/escape"
+)
+
+const (
+	evidenceDir  = "evidence/"
+	packedSuffix = ".http.gz"
+)
+
+// addEvidence adds all that was stored with the observed text, unless it was pruned.
+func (m *maker) addEvidence() error {
+	stored, err := m.Evidence(m.Observed.Evidence)
+	if m.Pruned = errors.Is(err, evidence.ErrNotKept); m.Pruned {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	entry, _ := m.State.KeptEvidence(m.Observed.Evidence)
+	return stored.Each(entry, func(path string, data []byte) error {
+		about := ""
+		switch {
+		case path == record.ScreenshotFile:
+			about, m.Picture = "A picture of the page, made when this text was first seen.", evidenceDir+path
+		case path == record.BeforeFile:
+			about = "A picture of the text that this one replaced."
+		case path == evidence.SumsFile:
+			about = "The SHA-256 of each stored response and picture."
+		case strings.HasPrefix(path, "response") && !strings.Contains(path, "/"): // of a single page, its frames and its document
+			if err := m.addBody(path, data); err != nil {
+				return err
+			}
+			about = "That response with its headers, as it is stored."
+		}
+		m.add(evidenceDir+path, about, data)
+		return nil
+	})
+}
+
+// addBody adds the body of a stored response as a file that people can open.
+func (m *maker) addBody(path string, packed []byte) error {
+	resp, err := evidence.Unpack(packed, false)
+	if err != nil {
+		return err
+	}
+	file := strings.TrimSuffix(path, packedSuffix) + extension(resp.Body)
+	m.add(file, "What the server sent for "+resp.URL+" when this text was first seen.", resp.Body)
+	m.bodySteps = append(m.bodySteps, history.Step{
+		Says:    "The file " + file + " is the stored response, less its headers.",
+		Command: fmt.Sprintf("gzip -dc %s | tail -c %d | cmp - %s", escape.ShellWord(evidenceDir+path), len(resp.Body), escape.ShellWord(file)),
+		Prints:  "nothing",
+	})
+	return nil
+}
+
+// extension is ".txt" for all but documents, so that opening a page's file runs nothing.
+func extension(body []byte) string {
+	zipped := bytes.HasPrefix(body, []byte("PK"))
+	switch {
+	case bytes.HasPrefix(body, []byte("%PDF-")):
+		return ".pdf"
+	case zipped && bytes.Contains(body, []byte("word/document.xml")):
+		return ".docx"
+	case zipped && bytes.Contains(body, []byte("xl/workbook.xml")):
+		return ".xlsx"
+	}
+	return ".txt"
+}

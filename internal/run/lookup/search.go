@@ -1,0 +1,26 @@
+package lookup
+
+import (
+	"context"
+	"slices"
+
+	"fineprint.example/fineprint/internal/review/history"
+)
+
+// Search returns the sources that have lines with the words, by id.
+func (a *Lookup) Search(ctx context.Context, search history.Search, globs ...string) ([]history.Found, error) {
+	chosen, err := a.matching(globs)
+	if err != nil {
+		return nil, err
+	}
+	p, err := a.past(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]history.Found, len(chosen))
+	err = sideBySide(ctx, len(chosen), func(i int) (err error) {
+		found[i], err = search.In(chosen[i], p.sources.Of(chosen[i].ID), a.loader(ctx))
+		return err
+	})
+	return slices.DeleteFunc(found, func(f history.Found) bool { return len(f.Lines) == 0 }), err
+}

@@ -1,0 +1,123 @@
+// Searches all texts. The index names the lines that may match, and only the sources that are shown are loaded.
+"use strict";
+
+const sourcesAtOnce = 20;
+const linesAtOnce = 4;
+const longestLine = 400; // characters, past which the words far from a match are left out
+const perSource = 2 ** 32; // a source and a line make one number
+
+let latest; // the search that may still write to the page
+
+const choose = start(async (choice) => {
+  const search = latest = {};
+  const typed = choice.get("words") ?? "", gone = byId("gone").checked = choice.has("gone");
+  if (byId("words").value !== typed) byId("words").value = typed;
+  const catalogue = await load("sources.js");
+  const words = new Words(catalogue, typed);
+  const waiting = words.phrases.length ? await candidates(catalogue, words, gone) : [];
+  if (search !== latest) return;
+  fill(byId("results"));
+  byId("more").hidden = true;
+  if (!words.phrases.length) return fill(byId("finding"));
+
+  let found = 0;
+  const more = async () => {
+    const sections = [];
+    while (sections.length < sourcesAtOnce && waiting.length && search === latest) {
+      const next = waiting.splice(0, sourcesAtOnce - sections.length);
+      sections.push(...(await Promise.all(next.map((candidate) => result(candidate, words, typed, gone)))).filter(Boolean));
+      if (search === latest && sections.length < sourcesAtOnce) fill(byId("finding"), "Searching…");
+    }
+    if (search !== latest) return;
+    found += sections.length;
+    byId("results").append(...sections);
+    byId("more").hidden = !waiting.length;
+    const total = count(found + waiting.length, "source");
+    fill(byId("finding"), !found ? `No line holds these words${gone ? "" : " now"}.` :
+      !waiting.length ? `Found in ${total}.` : `Found in ${words.exact ? "" : "up to "}${total}. The first ${found} are shown.`);
+    return sections[0];
+  };
+  byId("more").onclick = async () => (await more())?.querySelector("a").focus();
+  await more();
+});
+
+// candidates returns the sources that may match, by title, each with the lines to try or none for all.
+async function candidates({ sources, shards }, words, gone) {
+  const lists = await Promise.all(words.terms().map((term) => lookUp(term, shards)));
+  lists.sort((a, b) => a.size - b.size);
+  const lines = new Map();
+  for (const place of lists[0] ?? []) {
+    if (!gone && place % 2 === 1 || !lists.every((list) => list.has(place))) continue;
+    const source = sources[Math.floor(place / perSource)];
+    if (!lines.has(source)) lines.set(source, []);
+    lines.get(source).push(Math.floor(place % perSource / 2));
+  }
+  // The index does not list signs such as €.
+  const found = lists.length ? [...lines] : sources.filter((source) => gone || !source.removed).map((source) => [source]);
+  const collator = new Intl.Collator(undefined, { numeric: true });
+  return found.sort(([a], [b]) => collator.compare(a.title, b.title));
+}
+
+// lookUp returns the places of the terms that start so. index.go describes a shard.
+async function lookUp({ key, start, whole }, shards) {
+  const hash = [...key].reduce((hash, char) => (hash * 131 + char.codePointAt(0)) % 1_000_003, 0);
+  const places = new Set();
+  for (const row of await load(`search/${hash % shards}.js`)) {
+    if (!row.startsWith(whole ? start + " " : start)) continue;
+    for (const entry of row.split(" ").slice(1)) {
+      const [source, ...steps] = entry.split(",");
+      let place = parseInt(source, 36) * perSource;
+      for (const step of steps) places.add(place += parseInt(step, 36));
+    }
+  }
+  return places;
+}
+
+async function result([source, indexes], words, typed, gone) {
+  const { versions, lines, from, until } = await load(source.folder + "texts.js");
+  const hits = (indexes ?? [...lines.keys()]).filter((i) => (gone || !until[i]) && words.matches(lines[i]));
+  if (!hits.length) return;
+  hits.sort((a, b) => (until[b] || versions.length) - (until[a] || versions.length) || a - b);
+
+  const item = (i) => {
+    const has = ({ runs }) => runs.some((first, n) => n % 2 === 0 && first <= i && i < first + runs[n + 1]);
+    const version = versions.findLastIndex((v) => v.pages.some(has)), page = versions[version].pages.find(has).name;
+    const since = day(versions[from[i]].seen);
+    const when = until[i] ? `from ${since} until ${day(versions[until[i]].seen)}` : source.removed ? `from ${since} to the last read` : `since ${since}`;
+    return element("li", { className: until[i] ? "gone" : "" },
+      element("p", { dir: "auto" }, marked(shortened(words.split(lines[i])))),
+      element("small", {}, until[i] > 0 && [badge({ Tone: "bad", Label: "Gone" }), " "],
+        link(address("text.html", { source: source.id, version: version + 1, line: i + 1, words: typed }), when),
+        from[i] === 0 && " (the first text)", page && [" on ", isolated(page)]));
+  };
+  const rest = element("ul");
+  return element("section", {},
+    element("h2", {}, link(source.folder + "index.html", isolated(source.title)),
+      source.removed && [" ", badge({ Tone: "neutral", Label: "Removed" })], source.title !== source.id && element("small", {}, source.id)),
+    element("ul", {}, hits.slice(0, linesAtOnce).map(item)),
+    hits.length > linesAtOnce && element("details", { ontoggle: () => fill(rest, hits.slice(linesAtOnce).map(item)) },
+      element("summary", {}, count(hits.length - linesAtOnce, "more line")), rest));
+}
+
+function shortened(parts) {
+  if (parts.join("").length <= longestLine) return parts;
+  const near = longestLine / 4;
+  return parts.map((part, i) => {
+    const chars = [...part];
+    if (i % 2 === 1 || chars.length <= 2 * near) return part;
+    const head = chars.slice(0, near).join("").replace(/ \S{0,20}$/, ""), tail = chars.slice(-near).join("").replace(/^\S{0,20} /, "");
+    return `${i > 0 ? head : ""} … ${i < parts.length - 1 ? tail : ""}`;
+  });
+}
+
+let pause;
+const searchNow = () => choose({ words: byId("words").value, gone: byId("gone").checked && "yes" });
+byId("controls").oninput = () => {
+  clearTimeout(pause);
+  pause = setTimeout(searchNow, 150);
+};
+byId("controls").onsubmit = (event) => {
+  event.preventDefault();
+  clearTimeout(pause);
+  searchNow();
+};

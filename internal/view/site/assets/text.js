@@ -1,0 +1,93 @@
+// Shows one version of a source, chosen by its number or by a day, with since when each line stands.
+"use strict";
+
+let shown; // the source's id, and the day or version
+
+const choose = start(async (choice) => {
+  const { source, texts } = await openSource(choice, "text");
+  const { versions } = texts;
+  const date = /^\d{4}-\d\d-\d\d$/.test(choice.get("day")) ? choice.get("day") : "";
+  const index = date ? versions.findLastIndex((v) => dateOf(v.seen) <= date) : versionIn(choice, "version", versions) ?? versions.length - 1;
+  const version = versions[index];
+  shown = date ? { source: source.id, day: date } : { source: source.id, version: index + 1 };
+
+  if (byId("day").value !== date) byId("day").value = date;
+  listVersions(byId("version"), versions, index);
+  for (const [id, other] of [["older", index - 1], ["newer", index + 1]]) {
+    Object.assign(byId(id), { disabled: !versions[other], onclick: () => choose({ ...shown, day: "", version: other + 1, page: byId("page").value }) });
+  }
+  if (!version) {
+    fill(byId("finding"), callout("warning", `Nothing is known of ${day(date)}: the first text is from ${day(versions[0].seen)}.`));
+    fill(byId("text"));
+    return;
+  }
+  fill(byId("finding"), date && aboutDay(source, texts, index, date), aboutVersion(source, versions, index));
+
+  const sought = Number(choice.get("line")) - 1;
+  const page = version.pages.find((p) => linesOf(p).includes(sought)) ?? version.pages.find((p) => p.path === choice.get("page")) ??
+    version.pages.find((p) => p.name === "/") ?? version.pages[0];
+  byId("page").parentElement.hidden = !page.path;
+  fill(byId("page"), version.pages.map((p) => new Option(p.name, p.path ?? "", false, p === page)));
+  fill(byId("text"), passages(source, texts, index, linesOf(page), sought, new Words(await load("sources.js"), choice.get("words") ?? "")));
+  document.querySelector(".sought")?.focus();
+});
+
+// aboutDay says how much is known of a day, and what was accepted at its end.
+function aboutDay(source, { versions, accepted, gaps }, index, date) {
+  const version = versions[index];
+  const gap = gaps.find(([before, after]) => dateOf(before) < date && date < dateOf(after));
+  let tone = "warning", finding;
+  if (version.pastedBy !== undefined) {
+    [tone, finding] = ["notice", `This is the text that was last pasted by the end of ${day(date)}.`];
+  } else if (gap) {
+    const same = !(versions[index + 1]?.seen <= gap[1]);
+    finding = `There was no good read on ${day(date)}. This is the text of ${moment(gap[0])}; the next good read, on ${moment(gap[1])}, showed ${same ? "the same" : "another"}.`;
+  } else if (!(date <= dateOf(source.lastRead ?? ""))) {
+    finding = `Nothing is known of ${day(date)}. This is the text of the last good read, on ${moment(source.lastRead ?? version.seen)}.`;
+  } else {
+    [tone, finding] = ["notice", `This is what the page said at the last good read on ${day(date)}.`];
+    if (index > 0 && dateOf(version.seen) === date) finding += " The text was new on that day.";
+  }
+  if (version.pages[0].path) finding += " A page of the site that could not be read has the text of its last good read.";
+
+  const then = accepted.findLast((a) => dateOf(a.at) <= date);
+  const other = versions.findLastIndex((v, i) => i <= index && v.version === then?.version);
+  const acceptance = !accepted.length ? "" : !then?.version ? "No text was accepted then." :
+    then.version === version.version ? "It was the accepted text then." :
+    other < 0 ? "The accepted text then was one edited by hand." :
+    ["The accepted text then was ", link(address("text.html", { source: source.id, version: other + 1 }), "another"), "."];
+  return callout(tone, finding, " ", acceptance);
+}
+
+function aboutVersion(source, versions, index) {
+  const { version, seen, url, pastedBy, fate, change } = versions[index], next = versions[index + 1];
+  return element("p", { className: "lede" },
+    fate && [badge(fate), " "], "Version ", element("code", {}, version),
+    pastedBy === undefined ? [", first seen on ", moment(seen), " at ", isolated(url)] : [", pasted by ", isolated(pastedBy), " on ", moment(seen)],
+    next ? `. Another followed on ${moment(next.seen)}. ` : source.removed ? `. The source was removed on ${day(source.removed)}. ` : ". It is the latest. ",
+    index > 0 && link(change ? source.folder + change : address("compare.html", { source: source.id, from: index, to: index + 1 }), "See what changed"));
+}
+
+// passages puts the lines that came together under their date.
+function passages(source, { versions, lines, from }, index, indexes, sought, words) {
+  const sections = [];
+  let since, body;
+  for (const i of indexes) {
+    if (from[i] !== since) {
+      since = from[i];
+      const label = `since ${day(versions[since].seen)}`;
+      const when = since === 0 ? [label, element("small", {}, "the first text")] :
+        link(address("compare.html", { source: source.id, from: since, to: since + 1 }), label);
+      body = element("div");
+      sections.push(element("section", { className: since === 0 ? "neutral" : since === index ? "good" : "notice" }, element("p", { className: "since" }, when), body));
+    }
+    const line = element("p", { dir: "auto" }, words.matches(lines[i]) ? marked(words.split(lines[i])) : lines[i]);
+    body.append(i === sought ? Object.assign(line, { className: "sought", tabIndex: -1 }) : line);
+  }
+  return sections;
+}
+
+// While a year is being typed, the field holds years such as 0020.
+byId("day").onchange = ({ target: { value } }) => value >= "1970" && choose({ source: shown.source, day: value, page: byId("page").value });
+byId("version").onchange = ({ target }) => choose({ source: shown.source, version: target.value, page: byId("page").value });
+byId("page").onchange = ({ target }) => choose({ ...shown, page: target.value });

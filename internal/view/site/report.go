@@ -1,0 +1,169 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
+)
+
+// WriteFile stores one file of a report. Its path is relative, with forward slashes, and safe on every system.
+type WriteFile func(path string, data []byte) error
+
+// frame is what surrounds each page of a report.
+type frame struct {
+	Title   string
+	Root    string // the way from the page to the report's folder
+	Section string // the entry of the top bar that leads here
+	Scripts []string
+	// Only the first page holds these, so that no other is rewritten for them. A script tells the rest.
+	AsOf   time.Time
+	Ledger record.Object
+}
+
+const folderToRoot = "../../"
+
+type report struct {
+	Archive
+	write WriteFile
+}
+
+// shelf is a source with what the report derives from its past.
+type shelf struct {
+	*Source
+	versions history.Versions
+	changes  []*change
+}
+
+// Report writes the report of an archive. Its first page is FrontPage. Each source has a folder with a page for each
+// change, and its texts as data for the pages that read, compare and search. The same archive gives the same files.
+//
+// Report holds the texts of only a few sources at a time. It calls write, Text and Picture side by side.
+func Report(a Archive, write WriteFile) error {
+	r := report{a, write}
+	shelves := shelvesOf(a.Sources)
+	var index searchIndex
+	const batch = 64
+	for first := 0; first < len(shelves); first += batch {
+		terms := make([]sourceTerms, min(batch, len(shelves)-first))
+		errs := make([]error, len(terms))
+		var group errgroup.Group
+		group.SetLimit(2 * runtime.GOMAXPROCS(0)) // half of them wait for the disk
+		for i := range terms {
+			group.Go(func() error {
+				var err error
+				if terms[i], err = r.source(shelves[first+i]); err != nil {
+					errs[i] = fmt.Errorf("%s: %w", shelves[first+i].ID, err)
+				}
+				return errs[i]
+			})
+		}
+		if group.Wait() != nil {
+			return cmp.Or(errs...)
+		}
+		for i := range terms {
+			index.add(first+i, terms[i])
+		}
+	}
+	shards, err := r.index(index)
+	if err != nil {
+		return err
+	}
+	return r.front(shelves, shards)
+}
+
+// shelvesOf orders the sources by their first texts. The search index knows them by these places, and a new source
+// moves none of them.
+func shelvesOf(sources []Source) []*shelf {
+	shelves := make([]*shelf, len(sources))
+	for i := range sources {
+		s := &shelf{Source: &sources[i], versions: sources[i].Past.Versions(sources[i].Manual)}
+		shelves[i], s.changes = s, changesOf(s.Past.Events, s.Manual)
+	}
+	slices.SortFunc(shelves, func(a, b *shelf) int {
+		if len(a.versions) == 0 || len(b.versions) == 0 {
+			return cmp.Or(len(b.versions)-len(a.versions), strings.Compare(a.ID, b.ID))
+		}
+		return cmp.Or(a.versions[0].Seen.Compare(b.versions[0].Seen), strings.Compare(a.Past.IDs()[0], b.Past.IDs()[0]), strings.Compare(a.ID, b.ID))
+	})
+	return shelves
+}
+
+// front writes the files that belong to no single source, and the first page last.
+func (r report) front(shelves []*shelf, shards int) error {
+	for _, name := range assets {
+		if err := r.write(name, []byte(scriptMark+asset(name))); err != nil {
+			return err
+		}
+	}
+	for _, page := range []struct{ name, title, section string }{{"text", "Text", ""}, {"compare", "Comparison", ""}, {"search", "Search", "search"}} {
+		f := frame{Title: page.title, Section: page.section, Scripts: []string{"reader.js", "words.js", page.name + ".js"}}
+		if err := r.page(page.name+".html", page.name+" page", f); err != nil {
+			return err
+		}
+	}
+	for _, step := range []func() error{
+		func() error { return r.write(noJekyll, nil) },
+		func() error { return r.catalogue(shelves, shards) },
+		func() error { return r.news(shelves) },
+		func() error { return r.board(shelves) },
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r report) page(path, template string, data any) error {
+	page, err := render(template, data)
+	if err != nil {
+		return err
+	}
+	return r.write(path, page)
+}
+
+// source writes the folder of one source, and returns its part of the search index.
+func (r report) source(s *shelf) (sourceTerms, error) {
+	r.Text = remembering(r.Text)
+	terms, err := r.texts(s)
+	if err != nil {
+		return nil, err
+	}
+	for i := range s.changes {
+		if err := r.change(s, i); err != nil {
+			return nil, err
+		}
+	}
+	return terms, r.overview(s)
+}
+
+// remembering keeps the texts that it loads, until they are too many. Each is asked for about three times.
+func remembering(load history.Loader) history.Loader {
+	const room = 16 << 20
+	texts, size := map[record.Object]record.Text{}, 0
+	return func(object record.Object) (record.Text, error) {
+		if text, known := texts[object]; known {
+			return text, nil
+		}
+		text, err := load(object)
+		if size > room {
+			clear(texts)
+			size = 0
+		}
+		for _, page := range text {
+			size += len(page.Text)
+		}
+		if err == nil {
+			texts[object] = text
+		}
+		return text, err
+	}
+}

@@ -1,0 +1,83 @@
+package terminal
+
+import (
+	"encoding/csv"
+	"strconv"
+	"strings"
+	"time"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
+	"fineprint.example/fineprint/internal/view/words"
+)
+
+var topicInks = map[words.Topic]ink{
+	words.Problems: red, words.Mismatches: red, words.Lapses: red, words.Failures: red,
+	words.Changes: yellow, words.Expiries: yellow, words.Recoveries: green, words.Decisions: green,
+}
+
+// LogLines returns events for a terminal, one a line, in the order given.
+func LogLines(log []history.LogEntry, links record.Links, color bool) string {
+	out := screen{color: color}
+	width := 0
+	for _, e := range log {
+		width = max(width, min(words.Length(e.Source), maxColumn))
+	}
+	for _, e := range log {
+		more := words.Pick(e.Type == record.EventProposed, " Version "+e.Version.Short()+".", "")
+		if e.Pull != 0 {
+			more += " Pull request " + strconv.Itoa(e.Pull)
+			more += words.Pick(links.Repository == "", ".", ": "+words.PullAddress(links, e.Pull))
+		}
+		out.line(run{dim, e.At.UTC().Format(time.RFC3339) + "  "}, run{bold, pad(e.Source, width)},
+			run{topicInks[words.TopicOf(e.Event, false)], words.Event(e.Event)}, run{dim, more})
+	}
+	return out.text.String()
+}
+
+// LogCSV returns events for a spreadsheet, one a row.
+func LogCSV(log []history.LogEntry, links record.Links) string {
+	var out strings.Builder
+	out.WriteString("\ufeff") // without it, Excel takes the file for a legacy encoding
+	sheet := csv.NewWriter(&out)
+	sheet.UseCRLF = true
+	rows := [][]string{{"time_utc", "source", "name", "url", "event", "version", "what_moved", "by", "approved_by", "verdict", "note", "pull_request", "description"}}
+	for _, e := range log {
+		var approvers, verdict, note, pull string
+		if a := e.Acceptance; a != nil {
+			approvers, verdict, note = strings.Join(a.Approvers, ", "), string(a.Verdict), a.Note
+		}
+		if check := e.Check; check != nil {
+			verdict, note = words.Pick(check.OK, "ok", "outdated"), check.Scope
+		}
+		if e.Pull != 0 {
+			pull = words.Pick(links.Repository == "", strconv.Itoa(e.Pull), words.PullAddress(links, e.Pull))
+		}
+		row := []string{
+			e.At.UTC().Format(time.DateTime), e.Source, e.Name, e.URL, string(e.Type), string(e.Version),
+			whatMoved(e.Moved), e.By, approvers, verdict, note, pull, words.Event(e.Event),
+		}
+		for i := range row {
+			row[i] = cell(row[i])
+		}
+		rows = append(rows, row)
+	}
+	_ = sheet.WriteAll(rows) // a strings.Builder takes everything
+	return out.String()
+}
+
+func whatMoved(s record.Summary) string {
+	if s.Added+s.Removed == 0 {
+		return ""
+	}
+	return words.SummarySize(s)
+}
+
+// Log is LogLines for bare events.
+func Log(events []record.Event, color bool) string {
+	log := make([]history.LogEntry, len(events))
+	for i, e := range events {
+		log[i].Event = e
+	}
+	return LogLines(log, record.Links{}, color)
+}
