@@ -57,3 +57,27 @@ func Renewing(s *record.State, src *source.Source, key string, now time.Time) bo
 func pageFails(site *record.Site) bool {
 	return site != nil && slices.ContainsFunc(site.Pages, func(p record.SitePage) bool { return p.Failure != nil && !p.Read.IsZero() })
 }
+
+// invalidSchedule makes a file that stays invalid fail once a day, like any other source that stays broken.
+var invalidSchedule = source.Schedule{Every: day, Location: time.UTC}
+
+// Wanted reports whether a run is to read a source. Src is nil for an invalid file, whose read is a failure.
+func Wanted(s *record.State, src *source.Source, key string, force bool, now time.Time) bool {
+	if src == nil {
+		return force || Due(s, invalidSchedule, key, now)
+	}
+	return !src.Policy.Manual && (force || Due(s, src.Schedule, key, now))
+}
+
+// Overtaken returns why a read no longer counts by the time that it is recorded, or nil if it does. Key stands for the
+// source's settings by then, leased says that another run is reading it, and chosenAfter is the time of its last
+// read when this one began.
+func Overtaken(s *record.State, o Observation, key string, leased bool, chosenAfter time.Time) *record.Failure {
+	switch {
+	case leased || s.Read.At.After(later(o.At, chosenAfter)):
+		return &record.Failure{Reason: record.ReasonLeased}
+	case key != o.Key:
+		return &record.Failure{Reason: record.ReasonBudget, Hint: "Its file was edited during the read; the next run reads it."}
+	}
+	return nil
+}

@@ -2,7 +2,7 @@
 // state and says what happened. It knows no Git, HTTP or clock, and serves local and forge review alike.
 //
 // The rule for a read is the table in observe.go, and trust.go says when a reply is believed. The rules for decisions
-// are in decide.go, and those for a source's file in life.go. No other package writes a state.
+// are in decide.go, and those for a source's file in life.go and rename.go. No other package writes a state.
 package track
 
 import (
@@ -19,6 +19,8 @@ type Tracker struct {
 	Reads  []record.ReadEntry
 	// Kept is the evidence that got a number, and so needs its ref.
 	Kept []Kept
+	// Dirty is set when the ledger moved in more than Events and Reads show.
+	Dirty bool
 
 	// Measure is not called.
 	Measure func(before, after record.Object) record.Summary
@@ -66,6 +68,20 @@ func (t *Tracker) emitCompared(s *record.State, at time.Time, e record.Event, af
 func (t *Tracker) emit(s *record.State, at time.Time, e record.Event) {
 	e.At, e.Source = at, s.ID
 	t.Events = append(t.Events, e)
+}
+
+// NoticeClaims tells which claims stopped being confirmed by now, or are again.
+func (t *Tracker) NoticeClaims(s *record.State, now time.Time) {
+	if !s.Removed {
+		t.Events = append(t.Events, claim.Lapses(s, now)...)
+	}
+}
+
+// Warn tells, once each, of a deadline or an expiry that is near.
+func (t *Tracker) Warn(s *record.State, renewing bool, now time.Time) {
+	if !s.Removed {
+		t.Events = append(t.Events, claim.Warnings(s, now, renewing)...)
+	}
 }
 
 // expire comes before each decision that may renew a claim.

@@ -2,12 +2,14 @@ package session
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/plan"
+	"fineprint.example/fineprint/internal/review/track"
 )
 
 // clockSkew is far more than the forge's clock can lag behind ours.
@@ -21,18 +23,15 @@ func (a *Session) takeIn(ctx context.Context) error {
 	if err := a.inspectBranches(ctx); err != nil {
 		return err
 	}
-	var pulls []record.Pull
-	if a.Forge != nil && a.ForgeDown == nil {
-		since := &a.Ledger.Archive.PullsSince
-		if since.IsZero() { // none is ours yet, and the repository may have years of others
-			*since = a.Env.Now().Add(-clockSkew)
-		}
-		pulls, a.ForgeDown = a.Forge.Changed(ctx, *since)
-	}
-	ours := a.ourPulls(pulls)
+	pulls := a.changedPulls()
+	ours := ourPulls(a.Ledger.States, pulls)
 	for _, p := range ours {
+		review := record.Review{Pull: p.Pull}
+		if track.Rejects(p.state, p.n, p.Pull) {
+			review.By = a.review(p.Number).By
+		}
 		if a.ForgeDown == nil {
-			a.ForgeDown = a.takeInPull(ctx, p)
+			a.Tracker.TakeInPull(p.state, p.n, review, a.Env.Now())
 		}
 	}
 	if a.ForgeDown != nil {
@@ -42,15 +41,45 @@ func (a *Session) takeIn(ctx context.Context) error {
 		return err
 	}
 
+	archive := &a.Ledger.Archive
+	a.Tracker.Dirty = plan.TakeInBatches(archive, pulls) || a.Tracker.Dirty
 	for _, p := range ours {
-		p.noteClosing()
+		track.TakeInClosing(p.state, p.n, p.Pull)
 	}
 	for _, p := range pulls {
-		if p.UpdatedAt.After(a.Ledger.Archive.PullsSince) {
-			a.Ledger.Archive.PullsSince = p.UpdatedAt
+		if p.UpdatedAt.After(archive.PullsSince) {
+			archive.PullsSince = p.UpdatedAt
 		}
 	}
 	return nil
+}
+
+// correctClock undoes what a clock that ran ahead did to the ledger.
+func (a *Session) correctClock() {
+	now, since := a.Env.Now(), &a.Ledger.Archive.PullsSince
+	if a.Tracker.CorrectClock(a.Ledger.States, now) && record.InFuture(*since, now) {
+		*since = time.Unix(0, 0).UTC() // it may be that clock's, and would hide every decision
+	}
+}
+
+func (a *Session) changedPulls() (pulls []record.Pull) {
+	if a.Forge == nil || a.ForgeDown != nil {
+		return nil
+	}
+	since := &a.Ledger.Archive.PullsSince
+	if since.IsZero() { // none is ours yet, and the repository may have years of others
+		*since = a.Env.Now().Add(-clockSkew)
+	}
+	pulls, a.ForgeDown = a.Forge.Changed(a.command, *since)
+	return pulls
+}
+
+// review asks the forge who acted on a pull request. Where it cannot, ForgeDown is set.
+func (a *Session) review(number int) (review record.Review) {
+	if a.Forge != nil && a.ForgeDown == nil && number != 0 {
+		review, a.ForgeDown = a.Forge.Review(a.command, number)
+	}
+	return review
 }
 
 // inspectBranches looks into each open candidate's branch that moved.
@@ -58,10 +87,10 @@ func (a *Session) inspectBranches(ctx context.Context) error {
 	var states []*record.State
 	var tips []record.Object
 	for _, s := range a.Ledger.States {
-		if s.Pending == nil {
+		if s.Pending == nil || s.Pending.Batch != 0 {
 			continue
 		}
-		if tip := plan.Refs(a.View.Refs).Branch(s.ID, s.Pending.N); tip != "" && tip != s.Pending.Commit {
+		if tip := a.View.Refs[s.BranchRef(s.Pending.N)]; tip != "" && tip != s.Pending.Commit {
 			states, tips = append(states, s), append(tips, tip)
 		}
 	}
@@ -73,7 +102,7 @@ func (a *Session) inspectBranches(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		intact, err := snapshot.Holds(a.Home.Store, commit.Tree, s.ID, s.Pending)
+		intact, err := snapshot.Holds(a.Home.Store, commit.Tree, s.IDOf(s.Pending.N), s.Pending)
 		if err != nil {
 			return err
 		}
@@ -89,70 +118,40 @@ type ourPull struct {
 	n     int
 }
 
-func (a *Session) ourPulls(pulls []record.Pull) []ourPull {
+func ourPulls(states []*record.State, pulls []record.Pull) (ours []ourPull) {
 	if len(pulls) == 0 {
 		return nil
 	}
-	var ours []ourPull
-	bySlug := plan.BySlug(a.Ledger.States)
+	byBranch := map[string]ourPull{}
+	for _, s := range states {
+		for _, n := range track.Numbers(s) {
+			byBranch[s.Branch(n)] = ourPull{state: s, n: n}
+		}
+	}
 	for _, p := range pulls {
-		if s, n := bySlug.Numbered(record.CandidatePrefix, p.Branch); s != nil {
-			ours = append(ours, ourPull{p, s, n})
+		if our, is := byBranch[p.Branch]; is {
+			our.Pull = p
+			ours = append(ours, our)
 		}
 	}
 	return ours
 }
 
-// takeInPull learns of a pull request that a killed run opened, and of a closing or reopening. A merge counts when
-// the default branch shows it.
-func (a *Session) takeInPull(ctx context.Context, p ourPull) error {
-	s := p.state
-	if i := slices.IndexFunc(s.Rejected, func(c record.Candidate) bool { return c.N == p.n }); i >= 0 && p.Open {
-		s.Rejected[i].Pull = p.Number
-		a.Tracker.Reopen(s, p.n, "", p.UpdatedAt)
-		return nil
-	}
-	if s.Pending == nil || s.Pending.N != p.n {
-		return nil
-	}
-	if s.Pending.Pull == 0 {
-		a.Tracker.PullOpened(s, p.Number, p.CreatedAt)
-	}
-	switch {
-	case p.Open || p.Merged || p.Number != s.Pending.Pull:
-	case p.ClosedByRun: // by a run whose ledger entry is lost
-		a.Tracker.Recut(s, a.Env.Now())
-	default:
-		review, err := a.Forge.Review(ctx, p.Number)
-		if err != nil {
-			return err
-		}
-		a.Tracker.Reject(s, review.By, p.ClosedAt)
-	}
-	return nil
-}
-
-// noteClosing keeps an ended candidate's pull request to be closed only while it is open, and not by a person's
-// reopening.
-func (p ourPull) noteClosing() {
-	for i := range p.state.Closing {
-		switch c := &p.state.Closing[i]; {
-		case c.N != p.n:
-		case p.Open && !p.ClosedByRun:
-			c.Pull = p.Number
-		case c.Pull == p.Number:
-			c.Pull = 0
-		}
-	}
-}
-
 // resume lets the ledger go on after a loss: candidates that only their refs remember keep their numbers and evidence.
 func (a *Session) resume(ctx context.Context) error {
 	now := a.Env.Now()
-	a.Tracker.Events = append(a.Tracker.Events, record.Event{
-		At: now, Type: record.EventProblem, By: a.Who(),
-		Detail: "The ledger was deleted or rewritten, and goes on from here without what was lost.",
-	})
-	plan.Adopt(a.Ledger.States, a.View.Refs, now)
+	a.Tracker.Problem("The ledger was deleted or rewritten, and goes on from here without what was lost.", a.Who(), now)
+	bySlug, orphans := plan.BySlug(a.Ledger.States), map[*record.State][]track.Orphan{}
+	for _, name := range slices.Sorted(maps.Keys(a.View.Refs)) {
+		if s, n := bySlug.Numbered(record.EvidencePrefix, name); s != nil {
+			orphans[s] = append(orphans[s], track.Orphan{N: n, Evidence: a.View.Refs[name]})
+		}
+		if s, n := bySlug.Numbered(record.BranchPrefix+record.CandidatePrefix, name); s != nil {
+			orphans[s] = append(orphans[s], track.Orphan{N: n, Branch: a.View.Refs[name]})
+		}
+	}
+	for s, own := range orphans {
+		track.Adopt(s, own, now)
+	}
 	return a.Home.KeepLost(ctx, a.View)
 }

@@ -21,16 +21,48 @@ import (
 // replays is how often a change is tried while other runs keep writing first.
 const replays = 40
 
+// Entry is the ledger with the changes that are not written yet.
+type Entry struct {
+	Ledger  *ledger.Ledger
+	Tracker track.Tracker
+	// More is set by a change that another will follow at once. The time-stamp token waits for the last entry, which
+	// dates those before it.
+	More bool
+
+	gathered int  // how many of the events are in the news
+	current  bool // no time has passed since decisions were taken in
+	undated  bool // the entry before is this command's, and left its token to this one
+}
+
+// GatherNews hands the events that it has not seen yet to the next digest.
+func (en *Entry) GatherNews() {
+	for _, e := range en.Tracker.Events[en.gathered:] {
+		if plan.IsNews(e) {
+			e.Sighting = nil // no digest shows it
+			en.Ledger.Archive.News = append(en.Ledger.Archive.News, e)
+		}
+	}
+	en.gathered = len(en.Tracker.Events)
+}
+
+// Learned reports whether there is anything to record.
+func (a *Session) Learned() bool {
+	return a.Dirty || a.Tracker.Dirty || len(a.Tracker.Events) > 0 || len(a.Tracker.Reads) > 0
+}
+
+// Outdate makes the next transaction take in decisions again.
+func (en *Entry) Outdate() { en.current = false }
+
 // Transact applies change to the ledger as it is now, and records the result. Where another run wrote first, change
 // is applied again to that run's ledger, so it must alter nothing but the ledger and its own results.
 func (a *Session) Transact(ctx context.Context, change func() error) error {
 	for attempt := 1; ; attempt++ {
-		if !a.Current {
+		if !a.current {
 			if err := a.refresh(ctx); err != nil {
 				return err
 			}
 		}
-		a.Current = false
+		a.current, a.More = false, false
 		err := change()
 		if err == nil {
 			err = a.save(ctx)
@@ -48,72 +80,25 @@ func (a *Session) Transact(ctx context.Context, change func() error) error {
 	}
 }
 
-// readPatterns applies each claim's pattern to the texts that it has not seen.
-func (a *Session) readPatterns(ctx context.Context) error {
-	for _, c := range a.Tracker.Comparisons() {
-		if !c.Margin {
-			a.Tracker.Summarize(c, a.measure(ctx, c.Before, c.After))
-		}
-	}
-	now, load := a.Env.Now(), func(object record.Object) (record.Text, error) { return a.Text(ctx, object) }
-	for _, s := range a.Ledger.States {
-		if s.Removed {
-			continue
-		}
-		mismatches, err := claim.ReadPatterns(s, now, load)
-		if err != nil {
-			return err
-		}
-		a.Tracker.Events = append(a.Tracker.Events, mismatches...)
-	}
-	return nil
-}
-
-// NoticeClaims records what became of each claim by now.
-func (a *Session) NoticeClaims(ctx context.Context) error {
-	err, now := a.readPatterns(ctx), a.Env.Now()
-	for _, s := range a.Ledger.States {
-		if !s.Removed {
-			a.Tracker.Events = append(a.Tracker.Events, claim.Lapses(s, now)...)
-		}
-	}
-	return err
-}
-
-// GatherNews hands the events that it has not seen yet to the next digest.
-func (a *Session) GatherNews() {
-	for _, e := range a.Tracker.Events[a.gathered:] {
-		if plan.IsNews(e) {
-			e.Sighting = nil // no digest shows it
-			a.Ledger.Archive.News = append(a.Ledger.Archive.News, e)
-		}
-	}
-	a.gathered = len(a.Tracker.Events)
-}
-
-// Learned reports whether there is anything to record.
-func (a *Session) Learned() bool {
-	return a.Dirty || len(a.Tracker.Events) > 0 || len(a.Tracker.Reads) > 0
-}
-
-// save writes the evidence of new candidates, and then the ledger.
+// save writes the evidence of new texts, and then the ledger.
 func (a *Session) save(ctx context.Context) error {
-	if err := errors.Join(a.NoticeClaims(ctx), a.Fault); err != nil || !a.Learned() {
+	if err := errors.Join(a.NoticeClaims(ctx), a.Fault); err != nil || !a.Learned() && (!a.undated || a.More) {
 		return err
 	}
 	a.GatherNews()
 	if err := a.writeEvidence(ctx); err != nil {
 		return err
 	}
-	now := a.Env.Now()
-	commit, err := a.Ledger.Append(ledger.Addition{
-		At: now, Events: a.Tracker.Events, Reads: a.Tracker.Reads, Headline: headline(a.Tracker.Reads), Stamp: a.stamper(ctx),
-		Views: func() ledger.Views {
-			a.Moved = true
-			status := claim.Status(a.Ledger.States, now)
-			return ledger.Views{Status: status, Board: []byte(markdown.Board(status, a.Links(), 0)), Metrics: metrics.Text(status)}
-		},
-	})
+	add := ledger.Addition{At: a.Env.Now(), Events: a.Tracker.Events, Reads: a.Tracker.Reads, Headline: headline(a.Tracker.Reads)}
+	add.Views = func() ledger.Views {
+		a.Moved = true
+		status := claim.Status(a.Ledger.States, add.At)
+		return ledger.Views{Status: status, Board: []byte(markdown.Board(status, a.Links(), 0)), Metrics: metrics.Text(status)}
+	}
+	if a.Config.Settings.TimestampURL != "" {
+		add.Stamp = a.stamp
+	}
+	commit, err := a.Ledger.Append(add)
 	if err != nil {
 		return err
 	}
@@ -123,7 +108,7 @@ func (a *Session) save(ctx context.Context) error {
 		}
 		return err
 	}
-	a.Tracker, a.gathered, a.Dirty, a.proposed = track.Tracker{}, 0, false, nil
+	a.Entry, a.Dirty = Entry{Ledger: a.Ledger, undated: add.Stamp != nil && a.More}, false
 	return nil
 }
 
@@ -141,23 +126,17 @@ func headline(reads []record.ReadEntry) string {
 // stampTimeout is all that an authority which is down can cost a run.
 const stampTimeout = 5 * time.Second
 
-// stamper returns what gets time-stamp tokens, or nil where none are wanted.
-func (a *Session) stamper(ctx context.Context) func(seal []byte) []byte {
-	url := a.Config.Settings.TimestampURL
-	if url == "" {
+// stamp returns the time-stamp token for a command's last seal.
+func (a *Session) stamp(seal []byte) []byte {
+	if a.More || a.command.Err() != nil {
 		return nil
 	}
-	return func(seal []byte) []byte {
-		if a.stampDown {
-			return nil
-		}
-		ctx, cancel := context.WithTimeout(ctx, stampTimeout)
-		defer cancel()
-		token, err := timestamp.Request(ctx, a.Env.HTTP, url, seal)
-		if a.stampDown = err != nil; a.stampDown {
-			a.Env.Note("no time-stamp token now, a later run asks again: " + err.Error())
-			return nil
-		}
-		return token
+	ctx, cancel := context.WithTimeout(a.command, stampTimeout)
+	defer cancel()
+	token, err := timestamp.Request(ctx, a.Env.HTTP, a.Config.Settings.TimestampURL, seal)
+	if err != nil {
+		a.Env.Note("no time-stamp token now, a later run's will date this one too: " + err.Error())
+		return nil
 	}
+	return token
 }

@@ -1,0 +1,66 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/claim"
+	"fineprint.example/fineprint/internal/review/track"
+	"fineprint.example/fineprint/internal/text/diff"
+)
+
+// NoticeClaims records what became of each claim by now.
+func (a *Session) NoticeClaims(ctx context.Context) error {
+	err, now := a.examineTexts(ctx), a.Env.Now()
+	for _, s := range a.Ledger.States {
+		a.Tracker.NoticeClaims(s, now)
+	}
+	return err
+}
+
+// examineTexts does the reading that the rules of review have asked for: it sums up each new change, and holds each
+// claim against the texts that it has not seen.
+func (a *Session) examineTexts(ctx context.Context) error {
+	comparisons := a.Tracker.Comparisons()
+	summaries := make([]record.Summary, len(comparisons))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, c := range comparisons {
+		group.Go(func() (err error) {
+			summaries[i], err = a.summarize(ctx, c)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for i, c := range comparisons {
+		a.Tracker.Summarize(c, summaries[i])
+	}
+
+	now, load := a.Env.Now(), func(object record.Object) (record.Text, error) { return a.Text(ctx, object) }
+	for _, s := range a.Ledger.States {
+		if s.Removed {
+			continue
+		}
+		mismatches, err := claim.ReadPatterns(s, now, load)
+		if err != nil {
+			return err
+		}
+		a.Tracker.Events = append(a.Tracker.Events, mismatches...)
+	}
+	return nil
+}
+
+func (a *Session) summarize(ctx context.Context, c track.Comparison) (record.Summary, error) {
+	before, errBefore := a.Text(ctx, c.Before)
+	after, errAfter := a.Text(ctx, c.After)
+	if err := errors.Join(errBefore, errAfter); err != nil {
+		return record.Summary{}, err
+	}
+	return diff.Summarize(before, after), nil
+}
