@@ -17,13 +17,14 @@ import (
 
 func (app *App) accept() *cobra.Command {
 	var cosmetic, baselines, yes bool
+	var note string
 	cmd := &cobra.Command{
 		Use:   "accept ID@VERSION... | --baselines [GLOB...]",
 		Short: "Accept exact versions",
 		Long: "Accept exact versions. It fails, and accepts none, unless each is its source's open candidate.\n" +
 			"On a forge it merges their pull requests.",
 		Example: `  fineprint accept partner.example/terms@3f2a9c1e
-  fineprint accept partner.example/terms@3f2a9c1e --cosmetic
+  fineprint accept partner.example/terms@3f2a9c1e --cosmetic --note "Only the address of their office"
   fineprint accept --baselines 'partner.example/**'`,
 		ValidArgsFunction: app.completePicks,
 		RunE: does(func(ctx context.Context, args []string) error {
@@ -43,7 +44,8 @@ func (app *App) accept() *cobra.Command {
 				}
 				accepted := []session.Pick{}
 				if len(picks) > 0 {
-					if accepted, err = archive.Accept(ctx, picks, verdict, baselines && len(picks) > 1); accepted == nil {
+					decision := run.Decision{Verdict: verdict, Note: note, Together: baselines && len(picks) > 1}
+					if accepted, err = archive.AcceptVersions(ctx, picks, decision); len(accepted) == 0 {
 						return err
 					}
 				}
@@ -52,6 +54,7 @@ func (app *App) accept() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&cosmetic, "cosmetic", false, "record that the meaning did not change")
+	cmd.Flags().StringVar(&note, "note", "", "record why, in the commit and the log")
 	cmd.Flags().BoolVar(&baselines, "baselines", false, "list the open baselines and rebaselines, ask, and take them all")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "with --baselines, do not ask")
 	return cmd

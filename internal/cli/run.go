@@ -23,6 +23,7 @@ func (app *App) run() *cobra.Command {
 		access  = writing
 		budget  = durationFlag(run.DefaultBudget)
 		shard   string
+		quiet   bool
 	)
 	cmd := &cobra.Command{
 		Use:   "run [GLOB...]",
@@ -42,28 +43,36 @@ func (app *App) run() *cobra.Command {
 			if err := checkGlobs(globs); err != nil {
 				return err
 			}
-			options.Globs, options.Budget, options.Progress = globs, time.Duration(budget), app.progress()
+			if options.Globs, options.Budget = globs, time.Duration(budget); !quiet {
+				options.Progress = app.progress()
+			}
 			return app.withArchive(ctx, access, func(archive *run.Archive) error {
 				result, err := archive.Run(ctx, options)
 				if result == nil {
 					return err
 				}
-				return errors.Join(err, app.printRun(result, archive.Links()))
+				return errors.Join(err, app.printRun(result, archive.Links(), quiet))
 			})
 		}),
 	}
 	cmd.Flags().BoolVar(&options.Force, "force", false, "read now, due or not")
 	cmd.Flags().BoolVar(&access.Publish, "publish", false, "make origin the archive's home, and review on its forge")
+	cmd.Flags().BoolVarP(&quiet, "quiet", "q", false, "print nothing unless there is news, as cron wants it")
 	cmd.Flags().Var(&budget, "budget", "how long to read; what is not reached goes first next time")
 	cmd.Flags().StringVar(&shard, "shard", "", "read only part `I/N` of the hosts; the last part to finish publishes")
 	cmd.Flags().BoolVar(&access.TrustLedger, "trust-ledger", false, "go on after the ledger was deleted or rewritten, and record that")
 	return cmd
 }
 
-func (app *App) printRun(result *run.Result, links record.Links) error {
+func (app *App) printRun(result *run.Result, links record.Links, quiet bool) error {
 	c := result.Counts
 	err := errors.Join(
-		output(app, result, func() string { return terminal.Digest(result.Digest, result.Ledger, links) }),
+		output(app, result, func() string {
+			if quiet && !result.HasNews() {
+				return ""
+			}
+			return terminal.Digest(result.Digest, result.Ledger, links)
+		}),
 		app.appendTo("GITHUB_OUTPUT", fmt.Sprintf("checked=%d\nunchanged=%d\nchanged=%d\nunreadable=%d\nerrors=%d\ndeferred=%d\n",
 			c.Checked(), c.Unchanged, c.Changed, c.Unreadable, c.Errors, c.Deferred)),
 	)

@@ -1,14 +1,18 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/archive/home"
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/claim"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/run/publish"
 	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
@@ -38,22 +42,34 @@ func (a *Archive) picked(pick session.Pick) (*record.State, error) {
 func (a *Archive) Baselines(globs []string) []*record.State {
 	var states []*record.State
 	for _, s := range a.Ledger.States {
-		if c := s.Pending; c != nil && c.Kind != record.KindChange && !c.Edited && source.Match(globs, s.ID) {
+		if track.MayBatch(s) && source.Match(globs, s.ID) {
 			states = append(states, s)
 		}
 	}
 	return states
 }
 
-// Accept moves the default branch to the picked versions, or to none of them if one is not an open candidate. On a
-// forge it merges their pull requests; together makes that one pull request for all.
+// Decision is how a person accepts.
+type Decision struct {
+	Verdict record.Verdict
+	Note    string
+	// Together makes one pull request for all, on a forge.
+	Together bool
+}
+
+// Accept is Decide without a note.
 func (a *Archive) Accept(ctx context.Context, picks []session.Pick, verdict record.Verdict, together bool) ([]session.Pick, error) {
-	// A candidate that was cut just now, in taking in a revert, must be on record before it can be accepted.
-	if err := errors.Join(a.Transact(ctx, func() error { return nil }), a.ForgeDown); err != nil {
+	return a.AcceptVersions(ctx, picks, Decision{Verdict: verdict, Together: together})
+}
+
+// AcceptVersions moves the default branch to the picked versions, or to none of them if one is not an open candidate.
+// On a forge it merges their pull requests, and returns those that it had merged when one fails.
+func (a *Archive) AcceptVersions(ctx context.Context, picks []session.Pick, d Decision) ([]session.Pick, error) {
+	if err := a.prepareMove(ctx); err != nil {
 		return nil, err
 	}
 	var states []*record.State
-	var accepted []session.Pick
+	var exact []session.Pick
 	chosen := map[*record.State]bool{}
 	for _, pick := range picks {
 		s, err := a.picked(pick)
@@ -64,56 +80,87 @@ func (a *Archive) Accept(ctx context.Context, picks []session.Pick, verdict reco
 			return nil, fmt.Errorf("%s: the candidate's branch was edited by hand; reject it, and a clean one follows", s.ID)
 		}
 		if !chosen[s] {
-			chosen[s], states, accepted = true, append(states, s), append(accepted, session.Pick{s.ID, s.Pending.Version})
-			together = together || s.Pending.Pull == 0
+			chosen[s], states, exact = true, append(states, s), append(exact, session.Pick{ID: s.ID, Version: s.Pending.Version})
+			d.Together = d.Together || s.Pending.Pull == 0
 		}
 	}
-
-	var err error
-	switch {
-	case a.Forge == nil:
-		err = a.commitAcceptance(ctx, states, verdict)
-	case together:
-		err = a.mergeTogether(ctx, states, verdict)
-	default:
-		for i := 0; i < len(states) && err == nil; i++ {
-			err = a.merge(ctx, states[i].Pending.Pull, states[i].Pending.Commit, states[i:i+1], verdict)
-		}
-	}
-	if err != nil {
-		accepted = nil
-	}
-	return accepted, errors.Join(err, publish.Change(ctx, a.Session, func() error { return nil }))
+	done, err := a.accept(ctx, states, d)
+	return exact[:done], errors.Join(err, a.takeInMove(ctx))
 }
 
-func (a *Archive) acceptanceCommit(ctx context.Context, states []*record.State, verdict record.Verdict) (record.Object, error) {
+// prepareMove comes before a person's move of the default branch. A candidate that was cut just now, in taking in a
+// revert, must be on record before it can be accepted, and a source before it is renamed.
+func (a *Archive) prepareMove(ctx context.Context) error {
+	if err := a.needPerson(); err != nil {
+		return err
+	}
+	err := a.Transact(ctx, func() error {
+		a.More = true
+		return nil
+	})
+	return errors.Join(err, a.ForgeDown)
+}
+
+// takeInMove records a move of the default branch as any run would, and publishes what follows from it.
+func (a *Archive) takeInMove(ctx context.Context) error {
+	return publish.Change(ctx, a.Session, func() error { return nil })
+}
+
+// needPerson keeps a decision from being recorded under no name, or a guessed one.
+func (a *Archive) needPerson() error {
+	if a.Who() == "" {
+		return git.ErrNoIdentity
+	}
+	return nil
+}
+
+// accept returns how many of the states' candidates it has accepted.
+func (a *Archive) accept(ctx context.Context, states []*record.State, d Decision) (int, error) {
+	message := func(states []*record.State) string { return snapshot.AcceptMessage(states, d.Verdict, a.Who()) }
+	if a.Forge != nil && !d.Together {
+		for i, s := range states {
+			if err := a.merge(ctx, s.Pending.Pull, s.Pending.Commit, d.Verdict, message(states[i:i+1])); err != nil {
+				return i, fmt.Errorf("%s: %w", s.ID, err)
+			}
+		}
+		return len(states), nil
+	}
+
 	for _, s := range states {
 		if err := a.NeedText(ctx, s.Pending.Text); err != nil {
-			return "", err
+			return 0, err
 		}
 	}
-	return snapshot.Accept(a.Home.Store, a.View.Main, states, a.Env.Signature(a.Home.Checkout), verdict)
+	commit, err := snapshot.Accept(a.Home.Store, a.View.Main, states, a.Env.Signature(a.Home.Checkout), d.Verdict)
+	if err == nil {
+		title, body := markdown.BaselinesPull(states, a.Who())
+		err = a.advance(ctx, personsCommit{commit, "accept", title, body, message(states), d.Verdict})
+	}
+	if err != nil {
+		return 0, err
+	}
+	return len(states), nil
 }
 
-func (a *Archive) commitAcceptance(ctx context.Context, states []*record.State, verdict record.Verdict) error {
-	commit, err := a.acceptanceCommit(ctx, states, verdict)
-	if err != nil {
-		return err
-	}
-	return a.Home.Advance(ctx, a.View, commit)
+// personsCommit is a commit on the default branch's tip, with what it takes to bring it there on a forge.
+type personsCommit struct {
+	id          record.Object
+	purpose     string // names its branch
+	title, body string // of its pull request
+	message     string // of the merge
+	verdict     record.Verdict
 }
 
-func (a *Archive) mergeTogether(ctx context.Context, states []*record.State, verdict record.Verdict) error {
-	commit, err := a.acceptanceCommit(ctx, states, verdict)
+// advance moves the default branch to a commit. On a forge that takes a pull request, so that the branch's rules hold.
+func (a *Archive) advance(ctx context.Context, c personsCommit) error {
+	if a.Forge == nil {
+		return a.Home.Advance(ctx, a.View, c.id)
+	}
+	branch, number, err := a.propose(ctx, c.purpose, c.id, c.title, c.body)
 	if err != nil {
 		return err
 	}
-	title, body := markdown.BaselinesPull(states, a.Who())
-	branch, number, err := a.propose(ctx, "accept", commit, title, body)
-	if err != nil {
-		return err
-	}
-	if err := a.merge(ctx, number, commit, states, verdict); err != nil {
+	if err := a.merge(ctx, number, c.id, c.verdict, c.message); err != nil {
 		return fmt.Errorf("%w; it stays open for a person to merge", err)
 	}
 	_ = a.Home.Write(ctx, a.View, home.Ref{Name: record.BranchPrefix + branch}) // the forge may have deleted it already
@@ -130,13 +177,13 @@ func (a *Archive) propose(ctx context.Context, purpose string, commit record.Obj
 	return branch, number, err
 }
 
-func (a *Archive) merge(ctx context.Context, number int, head record.Object, states []*record.State, verdict record.Verdict) error {
+func (a *Archive) merge(ctx context.Context, number int, head record.Object, verdict record.Verdict, message string) error {
 	var err error
 	if verdict == record.Cosmetic {
 		err = a.Forge.Label(ctx, number, []string{string(record.Cosmetic)})
 	}
 	if err == nil {
-		err = a.Forge.Merge(ctx, number, head, snapshot.AcceptMessage(states, verdict, a.Who()))
+		err = a.Forge.Merge(ctx, number, head, message)
 	}
 	if err != nil {
 		return fmt.Errorf("pull request %d: %w", number, err)
@@ -147,14 +194,14 @@ func (a *Archive) merge(ctx context.Context, number int, head record.Object, sta
 // Reject turns the picked version down. On a forge it closes its pull request.
 func (a *Archive) Reject(ctx context.Context, pick session.Pick) (session.Pick, error) {
 	s, err := a.picked(pick)
-	if err != nil {
+	if err = cmp.Or(err, a.needPerson()); err != nil {
 		return session.Pick{}, err
 	}
 	id, c := s.ID, *s.Pending
 	if err := a.onPull(c.Pull, func() error { return a.Forge.Reject(ctx, c.Pull) }); err != nil {
 		return session.Pick{}, err
 	}
-	return session.Pick{id, c.Version}, publish.Change(ctx, a.Session, func() error {
+	return session.Pick{ID: id, Version: c.Version}, publish.Change(ctx, a.Session, func() error {
 		if s := a.Ledger.Ensure(id); s.Pending != nil && s.Pending.N == c.N {
 			a.Tracker.Reject(s, a.Who(), a.Env.Now())
 		}
@@ -165,7 +212,7 @@ func (a *Archive) Reject(ctx context.Context, pick session.Pick) (session.Pick, 
 // Reopen undoes the rejection of the picked version.
 func (a *Archive) Reopen(ctx context.Context, pick session.Pick) (session.Pick, error) {
 	s, err := a.State(pick.ID)
-	if err != nil {
+	if err = cmp.Or(err, a.needPerson()); err != nil {
 		return session.Pick{}, err
 	}
 	i := slices.IndexFunc(s.Rejected, func(c record.Candidate) bool { return pick.Is(c.Version) })
@@ -176,7 +223,7 @@ func (a *Archive) Reopen(ctx context.Context, pick session.Pick) (session.Pick, 
 	if err := a.onPull(c.Pull, func() error { return a.Forge.Reopen(ctx, c.Pull) }); err != nil {
 		return session.Pick{}, err
 	}
-	return session.Pick{id, c.Version}, publish.Change(ctx, a.Session, func() error {
+	return session.Pick{ID: id, Version: c.Version}, publish.Change(ctx, a.Session, func() error {
 		a.Tracker.Reopen(a.Ledger.Ensure(id), c.N, a.Who(), a.Env.Now())
 		return nil
 	})
@@ -198,14 +245,18 @@ func (a *Archive) Attest(ctx context.Context, id string, check record.Check) (re
 	check.At, check.By = a.Env.Now(), a.Who()
 	err := publish.Change(ctx, a.Session, func() error {
 		s, err := a.State(id)
-		if err != nil {
+		switch err = cmp.Or(err, a.needPerson()); {
+		case err != nil:
 			return err
-		}
-		if a.Config.Source(s.ID) == nil {
+		case a.Config.Source(s.ID) == nil:
 			return fmt.Errorf("%s has no valid file, so a check would stand for nothing; see fineprint validate", s.ID)
+		case s.Policy.TellOnly:
+			return fmt.Errorf("%s has review = false, and so no claim to check", s.ID)
+		case check.Claim != "" && claim.Find(s, check.Claim) == nil:
+			return fmt.Errorf("%s has no claim %q; fineprint status lists them", s.ID, check.Claim)
 		}
+		check.URL = s.URL
 		a.Tracker.Attest(s, check)
-		check = *s.Check
 		return nil
 	})
 	return check, err

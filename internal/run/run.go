@@ -76,7 +76,15 @@ func (a *Archive) Run(stop context.Context, o Options) (*Result, error) {
 		read.All(stop, a.Session, j.readings, o.Budget, o.Progress)
 	}
 	// 4. Take in decisions again, and record.
-	result, err := j.record(ctx, publication)
+	var result *Result
+	err := j.withoutRefused(func() error {
+		return publication.Begin(ctx, func() error {
+			result = j.record()
+			publication.Allowed = plan.Finish(&a.Ledger.Archive, o.Shard, a.Env.Now())
+			a.Tracker.Dirty = a.Tracker.Dirty || o.Shard.Of > 1
+			return nil
+		})
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -158,50 +166,46 @@ func (j *job) waiting() (ids []string) {
 	return ids
 }
 
-// record writes the reads to the ledger, which may have moved on since they were made. A page that origin refuses
-// becomes a failed read, and the others go in without it.
-func (j *job) record(ctx context.Context, publication *publish.Publication) (result *Result, err error) {
-	for {
-		err = publication.Begin(ctx, func() error {
-			result = j.observe()
-			publication.Allowed = plan.Finish(&j.Ledger.Archive, j.Shard, j.Env.Now())
-			j.Tracker.Dirty = j.Tracker.Dirty || j.Shard.Of > 1
-			return nil
-		})
-		if refused, is := errors.AsType[session.RefusedError](err); !is || !j.fail(refused) {
-			return result, err
-		}
-	}
-}
-
-func (j *job) observe() *Result {
+// record applies the reads to the ledger, which may have moved on since they were made.
+func (j *job) record() *Result {
 	result := &Result{Sources: make([]SourceResult, len(j.readings)), Counts: record.Counts{NotDue: j.notDue}}
 	leased := plan.Leased(&j.Ledger.Archive, j.Holder, j.Env.Now())
 	for i, r := range j.readings {
-		s, failure := j.Ledger.Ensure(r.State.ID), r.Failure
-		margin := false
-		if !r.Passed {
-			if failure = track.Overtaken(s, r.Observation, j.Keys[s.ID], leased[s.ID], j.lastRead[i]); failure == nil {
-				r.Digest = j.Ledger.Archive.Digests + 1
-				earlier := len(j.Tracker.Events)
-				j.Tracker.Observe(s, r.Observation)
-				failure = cmp.Or(r.Failure, s.Read.Failure)
-				margin = slices.ContainsFunc(j.Tracker.Events[earlier:], func(e record.Event) bool { return e.Type == record.EventMargin })
-			}
-		}
-		result.Sources[i] = resultOf(s, failure)
-		result.Sources[i].MarginMoved = margin
+		result.Sources[i] = j.observe(r, leased[r.State.ID], j.lastRead[i])
 		result.Counts.Add(result.Sources[i].Outcome)
 	}
 	return result
 }
 
-// fail turns the reads whose page origin refused into failures, and reports whether there were any.
-func (j *job) fail(refused session.RefusedError) (found bool) {
-	for _, r := range j.readings {
-		if said, is := refused[r.State.ID]; is && r.Failure == nil {
-			r.Failure, found = record.Fail(record.ReasonPushRefused, "Origin did not take the page: %s.", said), true
+func (j *job) observe(r *read.Reading, leased bool, lastRead time.Time) SourceResult {
+	s := j.Ledger.Ensure(r.State.ID)
+	if r.Passed {
+		return resultOf(s, r.Failure)
+	}
+	if overtaken := track.Overtaken(s, r.Observation, j.Keys[s.ID], leased, lastRead); overtaken != nil {
+		return resultOf(s, overtaken)
+	}
+	r.Digest = j.Ledger.Archive.Digests + 1
+	earlier := len(j.Tracker.Events)
+	j.Tracker.Observe(s, r.Observation)
+	result := resultOf(s, cmp.Or(r.Failure, s.Read.Failure))
+	result.MarginMoved = slices.ContainsFunc(j.Tracker.Events[earlier:], func(e record.Event) bool { return e.Type == record.EventMargin })
+	return result
+}
+
+// withoutRefused repeats save while origin refuses pages, each of which becomes a failed read.
+func (j *job) withoutRefused(save func() error) error {
+	for {
+		err := save()
+		refused, _ := errors.AsType[session.RefusedError](err)
+		again := false
+		for _, r := range j.readings {
+			if said, is := refused[r.State.ID]; is && r.Failure == nil {
+				r.Failure, again = record.Fail(record.ReasonPushRefused, "Origin did not take the page: %s.", said), true
+			}
+		}
+		if !again {
+			return err
 		}
 	}
-	return found
 }

@@ -63,9 +63,10 @@ func (c *correction) correct(s *record.State) {
 			open.Since = earlier(open.After, c.now)
 		}
 	}
-	if s.Check != nil && c.ahead(s.Check.At) {
-		if s.Check.At = c.now; s.Check.OK {
-			s.Check = nil
+	c.void(&s.Check)
+	for i := range s.Claims {
+		if own := &s.Claims[i]; c.void(&own.Check) {
+			own.Unchecked = true // it may be younger than the source's check
 		}
 	}
 	if s.Accepted != nil {
@@ -75,6 +76,17 @@ func (c *correction) correct(s *record.State) {
 		c.replace(&s.Evidence[i].At, c.now)
 	}
 	s.Opened = slices.DeleteFunc(s.Opened, c.ahead)
+}
+
+// void drops a passed check from the future, and reports whether it did. One that failed stands.
+func (c *correction) void(check **record.Check) bool {
+	if *check == nil || !c.ahead((*check).At) {
+		return false
+	}
+	if (*check).At = c.now; (*check).OK {
+		*check = nil
+	}
+	return *check == nil
 }
 
 // lastSoundRead returns the latest good read that the state still knows of by a sound clock, or zero.

@@ -100,7 +100,7 @@ func (t *Tracker) Reopen(s *record.State, n int, by string, at time.Time) {
 		t.emit(s, at, about(s.Pending, record.EventSuperseded))
 		end(s, record.EventSuperseded)
 	}
-	c.Answered, c.Outdated, c.Written = false, false, ""
+	c.Answered, c.Outdated, c.Written, c.Batch = false, false, "", 0
 	s.Pending = &c
 	judge(s)
 }

@@ -1,33 +1,22 @@
 package track
 
 import (
-	"slices"
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/claim"
 	"fineprint.example/fineprint/internal/source"
 )
 
 // Configure copies a source's settings into its state.
 func (t *Tracker) Configure(s *record.State, src *source.Source, at time.Time) {
-	sameClaim := func(have record.ClaimState, want record.Claim) bool { return have.Claim == want }
-	if !s.Removed && s.URL == src.URL && s.Name == src.Name && s.Policy == src.Policy &&
-		slices.EqualFunc(s.Claims, src.Claims, sameClaim) {
+	if !claim.Configure(s, src.Claims) && !s.Removed && s.URL == src.URL && s.Name == src.Name && s.Policy == src.Policy {
 		return
 	}
 	t.Dirty = true
-	claims := make([]record.ClaimState, len(src.Claims))
-	for i, want := range src.Claims {
-		if old := slices.IndexFunc(s.Claims, func(c record.ClaimState) bool { return c.ID == want.ID }); old >= 0 {
-			claims[i] = s.Claims[old]
-		}
-		if claims[i].Claim != want {
-			claims[i].Claim, claims[i].Accepted, claims[i].Pending = want, nil, nil
-		}
-	}
 	reviewed := !s.Removed && !s.Policy.TellOnly
 	Restore(s)
-	s.URL, s.Name, s.Policy, s.Claims = src.URL, src.Name, src.Policy, claims
+	s.URL, s.Name, s.Policy = src.URL, src.Name, src.Policy
 
 	switch {
 	case s.Policy.TellOnly && s.Pending != nil:

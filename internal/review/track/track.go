@@ -77,6 +77,16 @@ func (t *Tracker) NoticeClaims(s *record.State, now time.Time) {
 	}
 }
 
+// ReadClaims holds each claim against those of the source's texts that it has not seen.
+func (t *Tracker) ReadClaims(s *record.State, load claim.Loader, now time.Time) error {
+	if s.Removed {
+		return nil
+	}
+	mismatches, err := claim.Refresh(s, now, load)
+	t.Events = append(t.Events, mismatches...)
+	return err
+}
+
 // Warn tells, once each, of a deadline or an expiry that is near.
 func (t *Tracker) Warn(s *record.State, renewing bool, now time.Time) {
 	if !s.Removed {
@@ -93,7 +103,7 @@ func (t *Tracker) expire(s *record.State, at time.Time) {
 func (t *Tracker) Attest(s *record.State, check record.Check) {
 	t.expire(s, check.At)
 	check.URL = s.URL
-	s.Check = &check
+	claim.Attest(s, &check)
 	t.emit(s, check.At, record.Event{Type: record.EventChecked, By: check.By, Check: &check})
 }
 

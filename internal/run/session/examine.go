@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/review/claim"
 	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/text/diff"
 )
@@ -44,14 +43,9 @@ func (a *Session) examineTexts(ctx context.Context) error {
 
 	now, load := a.Env.Now(), func(object record.Object) (record.Text, error) { return a.Text(ctx, object) }
 	for _, s := range a.Ledger.States {
-		if s.Removed {
-			continue
-		}
-		mismatches, err := claim.ReadPatterns(s, now, load)
-		if err != nil {
+		if err := a.Tracker.ReadClaims(s, load, now); err != nil {
 			return err
 		}
-		a.Tracker.Events = append(a.Tracker.Events, mismatches...)
 	}
 	return nil
 }
