@@ -20,11 +20,12 @@ func (app *App) add() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add URL",
 		Short: "Read a page and write a source for it",
-		Long: "Read a page twice and write a source for it: the final URL, an anchor, and select or ignore where they help.\n" +
-			"It shows what is watched and what is left out.",
+		Long: "Read a page twice and write a source for it: the final URL, an anchor, and ignore where it helps.\n" +
+			"It shows what is watched, what is in the margin, and the documents that the page links to.",
 		Example: `  fineprint add https://partner.example/terms
   fineprint add https://partner.example/prices --id partner/prices
-  fineprint add https://partner.example/legal/ --site`,
+  fineprint add https://partner.example/legal/ --site
+  fineprint add https://partner.example/legal --follow "Service level"`,
 		Args: takes(1, 1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			if wish.URL = args[0]; propose {
@@ -52,6 +53,7 @@ func (app *App) add() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&wish.ID, "id", "", "the source's `ID`, if not its host and path")
 	cmd.Flags().BoolVar(&wish.Site, "site", false, "watch every page below the URL's folder")
+	cmd.Flags().StringVar(&wish.Follow, "follow", "", "watch the document behind the first link with these `WORDS`")
 	cmd.Flags().BoolVar(&propose, "propose", false, "open a pull request with the file, in place of writing it here")
 	return cmd
 }
@@ -62,10 +64,37 @@ func (app *App) printAdded(added *run.Added, next string) error {
 		watched := strings.Split(strings.TrimSuffix(added.Text, "\n"), "\n")
 		text.add("Watched: %s", words.Count(len(watched), "line"))
 		sample(&text, watched, 5)
+		addMargin(&text, added.Margin, 4)
 		addLeftOut(&text, added.LeftOut)
+		for _, note := range added.Notes {
+			text.add("%s", note)
+		}
+		addDocuments(&text, added)
 		text.add("\n%s\n%s", added.TOML, next)
 		return text.String()
 	})
+}
+
+func addMargin(text *lines, margin string, few int) {
+	if margin != "" {
+		all := strings.Split(strings.TrimSuffix(margin, "\n"), "\n")
+		text.add("In the margin, where a move is only a note: %s", words.Count(len(all), "line"))
+		sample(text, all, few)
+	}
+}
+
+func addDocuments(text *lines, added *run.Added) {
+	if len(added.Documents) == 0 {
+		return
+	}
+	text.add("The text links to %s. A new file is a change; to watch what one says, add it too:", words.Count(len(added.Documents), "document"))
+	for _, document := range added.Documents {
+		if document.Follow == "" {
+			text.add("  fineprint add %s", escape.ShellWord(document.URL))
+		} else {
+			text.add("  fineprint add %s --follow=%s", escape.ShellWord(added.URL), escape.ShellWord(document.Follow))
+		}
+	}
 }
 
 func addLeftOut(text *lines, parts []run.LeftOut) {
@@ -122,17 +151,21 @@ func (app *App) try() *cobra.Command {
 			return err
 		}),
 	}
-	cmd.Flags().BoolVar(&explain, "left-out", false, "also show what is not watched")
+	cmd.Flags().BoolVar(&explain, "left-out", false, "also show the margin, and what is not watched")
 	return cmd
 }
 
 func trialText(trial *run.Trial, explain bool) string {
 	var text lines
 	if explain {
+		addMargin(&text, trial.Margin, len(trial.Margin))
 		addLeftOut(&text, trial.LeftOut)
 	}
 	for _, note := range trial.Notes {
 		text.add("%s", note)
+	}
+	for _, claim := range trial.Claims {
+		text.add("Claim %s: %s", claim.ID, claim.Message)
 	}
 	switch {
 	case trial.Reason != "":

@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
-	"time"
 
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/archive/snapshot"
@@ -16,14 +17,14 @@ import (
 	"fineprint.example/fineprint/internal/text/extract"
 	"fineprint.example/fineprint/internal/view/escape"
 	"fineprint.example/fineprint/internal/view/markdown"
-	"fineprint.example/fineprint/internal/web/fetch"
 )
 
 // Wish is a page that somebody wants watched.
 type Wish struct {
-	URL  string
-	ID   string // empty for the default
-	Site bool
+	URL    string
+	ID     string // empty for the default
+	Site   bool
+	Follow string
 }
 
 // Added is a new source, with what it watches.
@@ -33,8 +34,20 @@ type Added struct {
 	File    string    `json:"file"`
 	TOML    string    `json:"toml"`
 	Text    string    `json:"text"`
+	Margin  string    `json:"margin"`
 	LeftOut []LeftOut `json:"left_out"`
-	Pull    *int      `json:"pull"`
+	// Notes say what becomes of the page's frames, and which link is followed.
+	Notes     []string   `json:"notes"`
+	Documents []Document `json:"documents"`
+	Pull      *int       `json:"pull"`
+}
+
+// Document is a PDF, Word or Excel file that the text links to.
+type Document struct {
+	Words string `json:"words"`
+	URL   string `json:"url"`
+	// Follow is a value of follow that leads to it, if there is one.
+	Follow string `json:"follow"`
 }
 
 // LeftOut is text of a page that is not watched.
@@ -51,72 +64,123 @@ func leftOut(result extract.Result) []LeftOut {
 	return all
 }
 
-// betweenReads lets a clock on the page move.
-const betweenReads = 1100 * time.Millisecond
+// innerNotes says which link was followed, and what stands in the place of each frame.
+func innerNotes(src *source.Source, page *read.Page) []string {
+	notes := []string{}
+	if page.Followed != "" {
+		notes = append(notes, "The link leads to "+page.Followed+".")
+	}
+	for _, frame := range page.Frames {
+		note := "Of the frame " + frame.URL + " only the address is watched"
+		switch host := read.Elsewhere(src, frame.URL); {
+		case frame.Read:
+			note = "The frame " + frame.URL + " is read in its place."
+		case host != "":
+			note += ". To read it too, list " + host + " in allow_hosts."
+		case src.Rules.Render:
+			note += ": it holds no text."
+		default:
+			note += ": it holds no text, unless its scripts write some, which takes render = true."
+		}
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+// documents lists the files that a page's text links to, each once. A link is best followed by its words, since its
+// address moves with each version.
+func documents(page *read.Page) []Document {
+	const most = 50
+	all := []Document{}
+	for _, link := range page.Hyperlinks {
+		listed := slices.ContainsFunc(all, func(d Document) bool { return d.URL == link.URL })
+		if !link.InText || !link.Document || listed || len(all) == most {
+			continue
+		}
+		document := Document{Words: link.Words, URL: link.URL}
+		address, _, _ := strings.Cut(link.URL, "?")
+		file := path.Base(address)
+		for _, follow := range []string{link.Words, strings.TrimRight(strings.TrimSuffix(file, path.Ext(file)), "0123456789-_."), file} {
+			if first, found := read.FirstLink(page.Hyperlinks, follow, page.URL); follow != "" && found && first.URL == link.URL {
+				document.Follow = follow
+				break
+			}
+		}
+		all = append(all, document)
+	}
+	return all
+}
 
 // Draft reads a page twice, and returns a source for it under the given configuration. It writes nothing.
 func Draft(ctx context.Context, env session.Env, config *source.Config, wish Wish) (*Added, error) {
-	draft := source.Draft{URL: withScheme(wish.URL), Site: wish.Site}
-	src, err := parseDraft(config, wish.ID, draft)
+	draft := source.Draft{URL: withScheme(wish.URL), Site: wish.Site, Follow: wish.Follow}
+	w := read.NewReader(env, config.Settings)
+	defer w.Close()
+	first, err := readForDraft(ctx, w, config, wish.ID, &draft)
 	if err != nil {
 		return nil, err
 	}
-	w := read.NewReader(env)
-	defer w.Close()
+	if err := env.Sleep(ctx, read.BetweenRequests); err != nil {
+		return nil, err
+	}
+	second, err := readForDraft(ctx, w, config, wish.ID, &draft)
+	if err != nil {
+		return nil, err
+	}
 
-	var reads [2]*record.Response
-	for i := range reads {
-		if i > 0 {
-			if err := env.Sleep(ctx, betweenReads); err != nil {
-				return nil, err
-			}
-		}
-		var failure *record.Failure
-		if reads[i], failure = readForDraft(ctx, w, src, &draft); failure != nil {
-			return nil, unwatchable(failure)
-		}
+	if first.URL == second.URL {
+		draft.URL = first.URL
+	} else if to := source.Host(second.URL); to != source.Host(draft.URL) { // it ends at a new address each time
+		draft.AllowHosts = append(draft.AllowHosts, to)
 	}
-	if reads[0].URL == reads[1].URL {
-		draft.URL = reads[0].URL
-	} else if from, to := source.Host(draft.URL), source.Host(reads[1].URL); from != to { // it ends at a new address each time
-		draft.AllowHosts = []string{to}
+	suggestion, failure := w.Suggest(ctx, first, second)
+	if failure != nil {
+		return nil, unwatchable(failure)
 	}
-	if src, err = parseDraft(config, wish.ID, draft); err != nil {
+	draft.Anchor, draft.Ignore, second.Result = suggestion.Anchor, suggestion.Ignore, suggestion.Result
+	if draft.Follow != "" {
+		draft.Anchor = "" // a document's title often holds its version, and the next one is to be a change
+	}
+	src, err := parseDraft(config, wish.ID, draft)
+	if err != nil {
 		return nil, err
 	}
 	if existing, taken := config.Taken(src.ID); taken {
 		return nil, fmt.Errorf("the source %s exists already; choose another name with --id", existing)
 	}
-
-	suggestion, failure := w.Extractor.Suggest(ctx, reads[0], reads[1], read.Options(src))
-	if failure != nil {
-		return nil, unwatchable(failure)
+	added := &Added{
+		ID: src.ID, URL: src.URL, File: source.Path(src.ID), TOML: string(draft.TOML()), Text: second.Text, Margin: second.Margin,
+		LeftOut: leftOut(second.Result), Notes: innerNotes(src, second), Documents: []Document{},
 	}
-	draft.Anchor, draft.Select, draft.Ignore = suggestion.Anchor, suggestion.Select, suggestion.Ignore
-	if src, err = parseDraft(config, src.ID, draft); err != nil {
-		return nil, err
+	if draft.Follow == "" {
+		added.Documents = documents(second)
 	}
-	result := suggestion.Result
-	return &Added{ID: src.ID, URL: src.URL, File: source.Path(src.ID), TOML: string(draft.TOML()), Text: result.Text, LeftOut: leftOut(result)}, nil
+	return added, nil
 }
 
-// readForDraft returns the document that holds a page's text. Where that takes its scripts, it says so in the draft.
-func readForDraft(ctx context.Context, w *read.Reader, src *source.Source, draft *source.Draft) (*record.Response, *record.Failure) {
-	resp, failure := w.Client.Get(ctx, fetch.Request{URL: src.URL, Settings: src.Request, WithinDomain: true})
-	if failure != nil {
-		return nil, failure
+// readForDraft reads a page. Where that takes its scripts, or the host of the link that was asked for, it says so in the
+// draft.
+func readForDraft(ctx context.Context, w *read.Reader, config *source.Config, id string, draft *source.Draft) (*read.Page, error) {
+	src, err := parseDraft(config, id, *draft)
+	if err != nil {
+		return nil, err
 	}
-	o := read.Options(src)
-	o.Rules.Render = o.Rules.Render || draft.Render
-	_, document, failure := w.Read(ctx, resp, o, src.Request)
-	if failure != nil && failure.Reason == record.ReasonScriptShell && !o.Rules.Render {
-		draft.Render, o.Rules.Render = true, true
-		_, document, failure = w.Read(ctx, resp, o, src.Request)
-	}
-	if failure != nil && failure.Reason == record.ReasonNoBrowser {
+	page, failure := w.Page(ctx, src, read.Once{WithinDomain: true})
+	switch host := read.Elsewhere(src, page.Followed); {
+	case failure == nil:
+		return page, nil
+	case failure.Reason == record.ReasonScriptShell && !src.Rules.Render:
+		draft.Render = true
+		return readForDraft(ctx, w, config, id, draft)
+	case host != "" && draft.AllowHosts == nil:
+		draft.AllowHosts = append(slices.Clone(src.Request.AllowHosts), host)
+		return readForDraft(ctx, w, config, id, draft)
+	case failure.Reason == record.ReasonNoBrowser:
 		failure.Detail = "The page shows its text only after its scripts ran, which takes render = true and a browser."
 	}
-	return document, failure
+	return nil, unwatchable(failure)
 }
 
 func unwatchable(failure *record.Failure) error {
@@ -133,7 +197,9 @@ func withScheme(address string) string {
 
 func parseDraft(config *source.Config, id string, draft source.Draft) (*source.Source, error) {
 	if id == "" {
-		id = source.DefaultID(draft.URL)
+		if id = source.DefaultID(draft.URL); draft.Follow != "" {
+			id = source.MakeID(append(strings.Split(id, "/"), draft.Follow)...)
+		}
 	}
 	if err := source.CheckID(id); err != nil {
 		return nil, err
@@ -180,18 +246,18 @@ func (a *Archive) Propose(ctx context.Context, wish Wish) (*Added, error) {
 }
 
 // Commit writes one file on the default branch, as the person who gives the command.
-func (a *Archive) Commit(ctx context.Context, path string, data []byte, subject string) error {
-	commit, err := a.fileCommit(path, data, subject)
+func (a *Archive) Commit(ctx context.Context, file string, data []byte, subject string) error {
+	commit, err := a.fileCommit(file, data, subject)
 	if err != nil {
 		return err
 	}
 	return a.Home.Advance(ctx, a.View, commit)
 }
 
-func (a *Archive) fileCommit(path string, data []byte, subject string) (record.Object, error) {
+func (a *Archive) fileCommit(file string, data []byte, subject string) (record.Object, error) {
 	blob, err := a.Home.Store.PutBlob(data)
 	if err != nil {
 		return "", err
 	}
-	return snapshot.Commit(a.Home.Store, a.View.Main, []git.Edit{{Path: path, ID: blob}}, a.Env.Signature(a.Home.Checkout), subject+"\n")
+	return snapshot.Commit(a.Home.Store, a.View.Main, []git.Edit{{Path: file, ID: blob}}, a.Env.Signature(a.Home.Checkout), subject+"\n")
 }

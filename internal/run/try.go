@@ -14,21 +14,30 @@ import (
 
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/claim"
 	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/run/read"
 	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/text/extract"
-	"fineprint.example/fineprint/internal/web/fetch"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 // Trial is a read that was not recorded.
 type Trial struct {
 	SourceResult
-	URL     string      `json:"url"`
-	Text    record.Text `json:"-"`
-	LeftOut []LeftOut   `json:"left_out"`
-	Notes   []string    `json:"notes"`
+	URL     string       `json:"url"`
+	Text    record.Text  `json:"-"`
+	Margin  string       `json:"margin"`
+	LeftOut []LeftOut    `json:"left_out"`
+	Claims  []TriedClaim `json:"claims"`
+	Notes   []string     `json:"notes"`
+}
+
+// TriedClaim is what a claim reads in the text of a trial.
+type TriedClaim struct {
+	ID string `json:"id"`
+	record.Reading
+	Message string `json:"message"`
 }
 
 // Try reads a source by its id, an address, a source file, or a saved page. It writes nothing, and but for an id it
@@ -69,11 +78,11 @@ func Try(ctx context.Context, env session.Env, dir, target string) (*Trial, erro
 	if err != nil {
 		return nil, err
 	}
-	trial := try(ctx, env, src, saved, &record.State{})
-	if saved != nil {
+	trial, err := try(ctx, env, config, src, read.Once{Saved: saved}, &record.State{})
+	if err == nil && saved != nil {
 		trial.URL = ""
 	}
-	return trial, nil
+	return trial, err
 }
 
 // trySource reads by the work tree's configuration, so that an edit can be tried before it is committed, or for a
@@ -85,54 +94,88 @@ func trySource(ctx context.Context, env session.Env, dir string, config *source.
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 	config = cmp.Or(config, a.Config)
-	switch src := config.Source(id); {
+	src := config.Source(id)
+	switch {
 	case slices.Contains(config.Invalid, id):
 		return nil, problemsError(config.ProblemsOf(id))
 	case src == nil:
 		return nil, fmt.Errorf("%q is no source and no file; an address starts with https://", id)
 	case src.Policy.Manual:
 		return nil, fmt.Errorf("%s is manual, and is never fetched", id)
-	default:
-		return try(ctx, env, src, nil, a.Ledger.Ensure(id)), nil
 	}
+	var once read.Once
+	state := a.Ledger.Ensure(id)
+	if src.Rules.Crawl == nil {
+		last, err := a.Text(ctx, read.LastGood(state, src))
+		if err != nil {
+			return nil, err
+		}
+		once.Earlier, _ = last.Page("")
+	}
+	return try(ctx, env, config, src, once, state)
 }
 
 // try reads a source, or its saved reply, and judges the text against a state that is then thrown away.
-func try(ctx context.Context, env session.Env, src *source.Source, saved *record.Response, state *record.State) *Trial {
-	w := read.NewReader(env)
+func try(ctx context.Context, env session.Env, config *source.Config, src *source.Source, once read.Once, state *record.State) (*Trial, error) {
+	w := read.NewReader(env, config.Settings)
 	defer w.Close()
-	trial := &Trial{URL: src.URL, LeftOut: []LeftOut{}, Notes: []string{}}
+	trial := &Trial{URL: src.URL, LeftOut: []LeftOut{}, Claims: []TriedClaim{}, Notes: []string{}}
 	o := track.Observation{At: env.Now()}
-	if src.Rules.Crawl != nil && saved == nil {
-		crawled, failure := w.Crawl(ctx, src, nil, func(string, *record.Response) {})
-		trial.Text, trial.Notes, o.Failure = crawled.Text, append(trial.Notes, crawled.Site.Notes...), failure
-	} else {
-		resp := saved
-		if resp == nil {
-			resp, o.Failure = w.Client.Get(ctx, fetch.Request{URL: src.URL, Settings: src.Request})
+	if src.Rules.Crawl != nil && once.Saved == nil {
+		site, failure, err := w.Site(ctx, src)
+		if err != nil {
+			return nil, err
 		}
-		if o.Failure == nil {
-			explained := read.Options(src)
-			explained.Explain = true
-			var result extract.Result
-			result, _, o.Failure = w.Read(ctx, resp, explained, src.Request)
-			trial.Text, trial.LeftOut = record.PageText(result.Text), leftOut(result)
+		if o.Failure = failure; failure == nil {
+			trial.Text, trial.Margin, trial.Notes = site.Text, site.Margin, append(trial.Notes, siteNotes(site.Crawl)...)
+		}
+	} else {
+		page, failure := w.Page(ctx, src, once)
+		trial.LeftOut, trial.Notes = leftOut(page.Result), append(trial.Notes, innerNotes(src, page)...)
+		if o.Failure = failure; failure == nil {
+			trial.Text, trial.Margin, o.Collapse = record.PageText(page.Text), page.Margin, track.Collapsed(once.Earlier, page.Text)
 		}
 	}
 
 	failure := o.Failure
 	if failure == nil {
 		o.Sighting = record.Sighting{Version: trial.Text.Version(), URL: src.URL}
+		if track.Known(state, &o.Sighting) != nil {
+			o.Collapse = nil
+		}
 		tracker := track.Tracker{Measure: func(_, _ record.Object) record.Summary { return record.Summary{} }}
 		tracker.Observe(state, o)
 		failure = state.Read.Failure
-	} else {
-		trial.Text = nil
 	}
 	trial.SourceResult = resultOf(state, failure)
 	trial.ID = src.ID
 	if trial.Kind == record.KindChange {
 		trial.Kind = "" // only a run looks for the proof of a rebaseline
 	}
-	return trial
+	return trial, trial.readClaims(src.Claims)
+}
+
+func (t *Trial) readClaims(claims []record.Claim) error {
+	for _, c := range claims {
+		if t.Text == nil || c.Says+c.Quote+c.Pattern == "" {
+			continue
+		}
+		reading, err := claim.Read(c, t.Text)
+		if err != nil {
+			return err
+		}
+		t.Claims = append(t.Claims, TriedClaim{c.ID, reading, words.Reading(c, reading, "the text")})
+	}
+	return nil
+}
+
+// siteNotes tells of the limits that a crawl met, and of its pages that failed.
+func siteNotes(site *record.Site) []string {
+	notes := slices.Clone(site.Notes)
+	for _, page := range site.Pages {
+		if page.Failure != nil {
+			notes = append(notes, fmt.Sprintf("%s was not read (%s). %s", page.URL, page.Failure.Reason, page.Failure.Detail))
+		}
+	}
+	return notes
 }

@@ -34,29 +34,36 @@ func committed(t *testing.T, responses map[string]*record.Response) (*git.Store,
 	store := must(git.OpenBare(t.TempDir(), git.Options{}))
 	t.Cleanup(func() { _ = store.Close() })
 	bundle := NewBundle(store)
-	err := bundle.AddPicture([]byte("picture"))
+	err := bundle.AddPicture(record.ScreenshotFile, []byte("picture"))
 	for page, resp := range responses {
-		err = errors.Join(err, bundle.AddResponse(page, resp))
+		err = errors.Join(err, bundle.AddReply(page, Part{Rendered: resp.Rendered}, resp))
 	}
 	return store, must(bundle.Commit(&record.Sighting{Text: must(store.PutBlob([]byte("Fee 1\n"))), Seen: must(seen, err)}))
 }
 
-func TestResponsesComeBackAsReceived(t *testing.T) {
+func TestRepliesComeBackAsReceived(t *testing.T) {
 	store, entry := committed(t, responses)
-	spool := must(NewSpool())
+	stored, spool := must(Open(store, entry.Commit)), must(NewSpool())
 	defer spool.Close()
+	spooled := map[string]func() (*record.Response, error){}
+	text := spool.AddText("Fee 1\n")
 	for page, resp := range responses {
-		spool.Add(page, resp)
+		spooled[page] = spool.AddReply(resp)
 	}
-	for _, response := range []func(string, bool) (*record.Response, error){must(Open(store, entry.Commit)).Response, spool.Response} {
-		for page, want := range responses {
-			if got, err := response(page, want.Rendered); err != nil || !reflect.DeepEqual(got, want) {
-				t.Errorf("%q: got %+v, %v; want %+v", page, got, err, want)
-			}
-			if _, err := response(page, !want.Rendered); !errors.Is(err, ErrNotKept) {
-				t.Errorf("%q in a form that was not added: %v", page, err)
+	for page, want := range responses {
+		for _, got := range []*record.Response{must(stored.Reply(page, Part{Rendered: want.Rendered})), must(spooled[page]())} {
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("%q: got %+v, want %+v", page, got, want)
 			}
 		}
+		for _, other := range []Part{{"", !want.Rendered}, {Followed, want.Rendered}, {"https://partner.example/frame", want.Rendered}} {
+			if _, err := stored.Reply(page, other); !errors.Is(err, ErrNotKept) {
+				t.Errorf("%q as %v, which was not added: %v", page, other, err)
+			}
+		}
+	}
+	if got := must(text()); got != "Fee 1\n" {
+		t.Errorf("the text became %q", got)
 	}
 }
 
@@ -70,7 +77,7 @@ func TestTheSameEvidenceIsTheSameCommit(t *testing.T) {
 func TestCookiesAreNotKept(t *testing.T) {
 	header := http.Header{"Set-Cookie": {"session=1"}, "Set-Cookie2": {"session=2"}, "Etag": {"x"}}
 	store, entry := committed(t, map[string]*record.Response{"": {Status: 200, URL: "https://partner.example/", Header: header}})
-	if got := must(must(Open(store, entry.Commit)).Response("", false)).Header; !reflect.DeepEqual(got, http.Header{"Etag": {"x"}}) {
+	if got := must(must(Open(store, entry.Commit)).Reply("", Part{})).Header; !reflect.DeepEqual(got, http.Header{"Etag": {"x"}}) {
 		t.Errorf("the stored headers are %v", got)
 	}
 }

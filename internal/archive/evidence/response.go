@@ -17,7 +17,7 @@ import (
 	"fineprint.example/fineprint/internal/record"
 )
 
-// write puts a response in its stored form: a line with the status and the final URL, the headers, an empty line,
+// write puts a reply in its stored form: a line with the status and the final URL, the headers, an empty line,
 // and the body with its Content-Encoding undone.
 func write(w io.Writer, resp *record.Response) error {
 	var head bytes.Buffer
@@ -42,32 +42,25 @@ func read(r io.Reader, rendered bool) (*record.Response, error) {
 	header, headerErr := text.ReadMIMEHeader()
 	body, bodyErr := io.ReadAll(text.R)
 	if err := errors.Join(err, headerErr, bodyErr); err != nil {
-		return nil, fmt.Errorf("a stored response cannot be read: %w", err)
+		return nil, fmt.Errorf("a stored reply cannot be read: %w", err)
 	}
 	resp.Header, resp.Body = http.Header(header), body
 	return resp, nil
 }
 
-type packer struct {
-	buffer bytes.Buffer
-	zip    *gzip.Writer
-}
-
-var packers = sync.Pool{New: func() any {
+// compressors are used again because each holds most of a megabyte, which is more than most pages.
+var compressors = sync.Pool{New: func() any {
 	zip, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // fails only for a level that does not exist
-	return &packer{zip: zip}
+	return zip
 }}
 
-// pack lends fn the compressed form of a response.
-func pack(resp *record.Response, fn func([]byte) error) error {
-	p := packers.Get().(*packer)
-	defer packers.Put(p)
-	p.buffer.Reset()
-	p.zip.Reset(&p.buffer)
-	if err := errors.Join(write(p.zip, resp), p.zip.Close()); err != nil {
-		return err
-	}
-	return fn(p.buffer.Bytes())
+func pack(resp *record.Response) ([]byte, error) {
+	zip := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(zip)
+	packed := bytes.NewBuffer(make([]byte, 0, len(resp.Body)/4))
+	zip.Reset(packed)
+	err := errors.Join(write(zip, resp), zip.Close())
+	return packed.Bytes(), err
 }
 
 // Unpack reads a ".http.gz" file.

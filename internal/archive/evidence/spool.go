@@ -4,26 +4,19 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	"fineprint.example/fineprint/internal/record"
 )
 
-// Spool holds a site's responses in a temporary file until the crawl's end shows whether they are evidence.
+// Spool holds a site's replies and texts in a temporary file, until the crawl's end shows whether they are evidence.
+// It is safe for concurrent use.
 type Spool struct {
-	mu    sync.Mutex
-	file  *os.File
-	end   int64
-	spans map[spooled]span
-	err   error
+	mu   sync.Mutex
+	file *os.File
+	end  int64
 }
-
-type spooled struct {
-	page     string
-	rendered bool
-}
-
-type span struct{ start, length int64 }
 
 // NewSpool returns an empty spool. Close it.
 func NewSpool() (*Spool, error) {
@@ -32,31 +25,43 @@ func NewSpool() (*Spool, error) {
 		return nil, err
 	}
 	_ = os.Remove(file.Name()) // where an open file can be removed, even a killed run leaves nothing
-	return &Spool{file: file, spans: map[spooled]span{}}, nil
+	return &Spool{file: file}, nil
 }
 
-// Add keeps a page's response. It is safe for concurrent use; a failure shows in Response.
-func (s *Spool) Add(page string, resp *record.Response) {
+// AddReply keeps a reply, and returns the way to read it back. A failure to keep it shows there.
+func (s *Spool) AddReply(resp *record.Response) func() (*record.Response, error) {
+	start, length, err := s.add(func(w io.Writer) error { return write(w, resp) })
+	rendered := resp.Rendered
+	return func() (*record.Response, error) {
+		if err != nil {
+			return nil, err
+		}
+		return read(io.NewSectionReader(s.file, start, length), rendered)
+	}
+}
+
+// AddText is AddReply for a text.
+func (s *Spool) AddText(text string) func() (string, error) {
+	start, length, err := s.add(func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+	return func() (string, error) {
+		var text strings.Builder
+		text.Grow(int(length))
+		_, readErr := io.Copy(&text, io.NewSectionReader(s.file, start, length))
+		return text.String(), errors.Join(err, readErr)
+	}
+}
+
+func (s *Spool) add(fill func(io.Writer) error) (start, length int64, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := write(s.file, resp)
-	end, seekErr := s.file.Seek(0, io.SeekCurrent)
-	if s.err == nil {
-		s.err = errors.Join(err, seekErr)
-	}
-	s.spans[spooled{page, resp.Rendered}], s.end = span{s.end, end - s.end}, end
-}
-
-// Response returns what Add was given, or ErrNotKept.
-func (s *Spool) Response(page string, rendered bool) (*record.Response, error) {
-	at, kept := s.spans[spooled{page, rendered}]
-	switch {
-	case s.err != nil:
-		return nil, s.err
-	case !kept:
-		return nil, ErrNotKept
-	}
-	return read(io.NewSectionReader(s.file, at.start, at.length), rendered)
+	w := io.NewOffsetWriter(s.file, s.end)
+	err = fill(w)
+	length, _ = w.Seek(0, io.SeekCurrent) // it only counts
+	start, s.end = s.end, s.end+length
+	return start, length, err
 }
 
 // Close discards the spool.

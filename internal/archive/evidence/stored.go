@@ -36,13 +36,13 @@ func (s Stored) File(path string) ([]byte, error) {
 	return s.store.Blob(entry.ID)
 }
 
-// Response returns a page's response, or the document that its scripts made of it.
-func (s Stored) Response(page string, rendered bool) (*record.Response, error) {
-	packed, err := s.File(ResponsePath(page, rendered))
+// Reply returns a part of the page at a record.Page path, or ErrNotKept.
+func (s Stored) Reply(page string, part Part) (*record.Response, error) {
+	packed, err := s.File(part.Path(page))
 	if err != nil {
 		return nil, err
 	}
-	return Unpack(packed, rendered)
+	return Unpack(packed, part.Rendered)
 }
 
 // Each calls fn with the SHA256SUMS file and then with each file that it lists, after checking all against the

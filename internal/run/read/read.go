@@ -1,11 +1,16 @@
 // Package read is the step of a run that asks for pages and turns their replies into observations.
+//
+// All reads the sources of a run side by side (schedule.go). Each page is a visit (visit.go), which takes in its frames
+// and the link that it follows (inner.go); a site is many visits (site.go). A new text goes to the store at once with its
+// replies, and gets the facts that package track judges it by: a collapse (read.go), the proof of a rebaseline
+// (rebaseline.go) and a second request (again.go). Pictures come last (picture.go). For try and add, a Reader reads one
+// source and stores nothing (once.go).
 package read
 
 import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -27,57 +32,94 @@ type Reading struct {
 	// Passed is set when the failure is only reported, and not recorded.
 	Passed bool
 
-	bundle   *evidence.Bundle // set when the text is new
-	pictured bool             // a picture would show it
+	// bundle is set when the text is new. Frames then holds the addresses of each page's frames, by its path.
+	bundle *evidence.Bundle
+	frames map[string][]string
+	start  string // the path of a site's start page
 }
 
 // Waits reports whether the source has yet to be read.
 func (r *Reading) Waits() bool { return r.Failure == nil && r.Sighting.Version == "" }
 
-// readPage makes one request for the sources that share a URL and request settings.
-func (a *step) readPage(ctx context.Context, w *Reader, group []*Reading) {
-	src := group[0].Src
-	request := fetch.Request{URL: src.URL, Settings: src.Request}
-	request.ETag, request.LastModified = validators(group)
-	resp, failure := w.Client.Get(ctx, request)
-	now := a.Env.Now()
-	if failure != nil {
-		for _, r := range group {
-			r.At, r.Failure = now, failure
-		}
-		return
-	}
-
-	var cache record.Cache
-	if resp.Status != http.StatusNotModified {
-		cache.Body = bodyHash(resp)
-		cache.ETag, cache.LastModified = fetch.Validators(src.URL, resp)
-	}
-	for _, r := range group {
-		r.At, r.Cache = now, cache
-		r.Cache.Key = r.Key
-		switch {
-		case resp.Status == http.StatusNotModified:
-			r.Sighting, r.Cache = *r.State.Observed, r.State.Cache
-		case r.cached() && r.State.Cache.Body == cache.Body:
-			r.Sighting = *r.State.Observed
-		default:
-			a.readReply(ctx, w, r, resp)
-		}
-	}
+// sighting returns how the source's text is read.
+func sighting(src *source.Source, version record.Version) record.Sighting {
+	return record.Sighting{Version: version, URL: src.URL, Rules: src.Rules, Extractor: extract.Revision}
 }
 
-// cached reports whether the ledger can tell a reply that gives the observed text again. What scripts will make of
+// LastGood returns the text that a source gave last, if that was read as it would be now.
+func LastGood(s *record.State, src *source.Source) record.Object {
+	return track.LastGood(s, new(sighting(src, "")))
+}
+
+// recognises reports whether the state can tell a reply that gives the observed text again. What scripts will make of
 // a page, nobody can.
-func (r *Reading) cached() bool {
-	return r.State.Cache.Key == r.Key && !r.Src.Rules.Render && track.Known(r.State, r.State.Observed) != nil
+func (r *Reading) recognises() bool { return !r.Src.Rules.Render && track.Recognises(r.State, r.Key) }
+
+// gathered is a text with all that it was read from.
+type gathered struct {
+	text   record.Text
+	margin string
+	// pages holds what this read got, by path. A site's page that kept its last text is not among them.
+	pages map[string]gatheredPage
+}
+
+type gatheredPage struct {
+	parts    map[evidence.Part]func() (*record.Response, error)
+	frames   []string
+	document bool // a PDF, Word or Excel file
+}
+
+func (p gatheredPage) reply(part evidence.Part) (*record.Response, error) {
+	if load := p.parts[part]; load != nil {
+		return load()
+	}
+	return nil, evidence.ErrNotKept
+}
+
+// gather returns a visit's replies, each as keep has put it away.
+func (v *visit) gather(keep func(*record.Response) func() (*record.Response, error)) gatheredPage {
+	page := gatheredPage{parts: map[evidence.Part]func() (*record.Response, error){}, frames: v.frames}
+	for part, resp := range v.parts {
+		page.parts[part] = keep(resp)
+	}
+	return page
+}
+
+func inMemory(resp *record.Response) func() (*record.Response, error) {
+	return func() (*record.Response, error) { return resp, nil }
+}
+
+// readPage makes one request for the sources that share a URL and request settings.
+func (a *step) readPage(ctx context.Context, group []*Reading) error {
+	share := a.newShare()
+	defer share.release()
+	src := group[0].Src
+	request := fetch.Request{URL: src.URL, Settings: src.Request, MakeRoom: share.take}
+	request.ETag, request.LastModified = a.validators(group)
+	resp, failure := a.client.Get(ctx, request)
+	now := a.env.Now()
+	for _, r := range group {
+		switch r.At, r.Failure = now, failure; {
+		case failure != nil:
+		case resp.Status == http.StatusNotModified:
+			r.Sighting, r.Cache, r.NotModified = *r.State.Observed, r.State.Cache, true
+		default:
+			v := a.newVisit(r.Src, share)
+			v.parts[evidence.Part{}] = resp
+			if err := a.settle(r, a.readReply(ctx, r, v)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // validators returns those that hold for every source of a group.
-func validators(group []*Reading) (etag, lastModified string) {
+func (a *step) validators(group []*Reading) (etag, lastModified string) {
 	first := group[0].State.Cache
 	for _, r := range group {
-		if !r.cached() || r.State.Cache.ETag != first.ETag || r.State.Cache.LastModified != first.LastModified {
+		same := r.State.Cache.ETag == first.ETag && r.State.Cache.LastModified == first.LastModified
+		if !same || !r.recognises() || !track.SendsValidators(r.State, r.Src, a.lyingHosts, a.env.Now()) {
 			return "", ""
 		}
 	}
@@ -92,56 +134,118 @@ func bodyHash(resp *record.Response) string {
 	return hex.EncodeToString(hash.Sum(nil)[:sha256.Size/2])
 }
 
-func (a *step) readReply(ctx context.Context, w *Reader, r *Reading, resp *record.Response) {
-	result, document, failure := w.Read(ctx, resp, Options(r.Src), r.Src.Request)
+// readReply completes a reading from a visit that has the page's own reply. Nothing about that reply stands for a
+// document that it leads to: with follow the cache knows only the document's bytes, and with frames it knows nothing.
+func (a *step) readReply(ctx context.Context, r *Reading, v *visit) error {
+	document, failure := v.document(ctx)
 	if r.Failure = failure; failure != nil {
-		return
+		return nil
 	}
-	r.pictured = result.HTML
-	a.Fail(a.sight(ctx, w, r, record.PageText(result.Text), func(_ string, rendered bool) (*record.Response, error) {
-		switch {
-		case !rendered:
-			return resp, nil
-		case document.Rendered:
-			return document, nil
-		}
-		return nil, evidence.ErrNotKept
-	}))
+	r.Cache = record.Cache{Key: r.Key, Body: bodyHash(document)}
+	if v.main() == "" {
+		r.Cache.ETag, r.Cache.LastModified = fetch.Validators(r.Src.URL, document)
+	}
+	if r.recognises() && r.State.Cache.Body == r.Cache.Body {
+		r.Sighting = *r.State.Observed
+		return nil
+	}
+
+	var errEarlier error
+	v.earlier = func() (text string) {
+		text, errEarlier = a.pageText(ctx, LastGood(r.State, r.Src))
+		return text
+	}
+	result, failure := v.text(ctx)
+	if r.Failure = failure; failure != nil || errEarlier != nil {
+		return errEarlier
+	}
+	if len(v.frames) > 0 {
+		r.Cache = record.Cache{}
+	}
+	return a.sight(r, v.share, gathered{record.PageText(result.Text), result.Margin, map[string]gatheredPage{"": v.gather(inMemory)}})
 }
 
-// responses returns a page's response, or the document that its scripts made of it, or evidence.ErrNotKept.
-type responses func(page string, rendered bool) (*record.Response, error)
-
-// sight completes a reading that gave a text. A new text goes to the store at once with its responses, so that a
-// run holds no more pages in memory than it is working on.
-func (a *step) sight(ctx context.Context, w *Reader, r *Reading, text record.Text, got responses) error {
-	r.Sighting = record.Sighting{Version: text.Version(), URL: r.Src.URL, Rules: r.Src.Rules, Extractor: extract.Revision}
+// sight completes a reading that gave a text. A new text goes to the store at once with its replies, so that a run
+// holds no more pages in memory than it is working on.
+func (a *step) sight(r *Reading, share *share, got gathered) (err error) {
+	r.Sighting = sighting(r.Src, got.text.Version())
+	if r.Margin, err = a.putMargin(r.State, got.margin); err != nil {
+		return err
+	}
 	if known := track.Known(r.State, &r.Sighting); known != nil {
 		r.Sighting.Text, r.Sighting.Evidence = known.Text, known.Evidence
-		if a.Home.Store.Has(known.Text) {
+		if a.store.Has(known.Text) {
 			return nil
 		}
 	}
-	var err error
-	if r.Sighting.Text, err = snapshot.PutText(a.Home.Store, text); err != nil || r.Sighting.Evidence != "" {
+	if r.Sighting.Text, err = snapshot.PutText(a.store, got.text); err != nil || r.Sighting.Evidence != "" {
+		return err
+	}
+	if err := a.bundle(r, got); err != nil {
 		return err
 	}
 
-	r.bundle = evidence.NewBundle(a.Home.Store)
-	for _, page := range text {
-		for _, rendered := range []bool{false, true} {
-			resp, err := got(page.Path, rendered)
+	ctx, cancel := context.WithTimeout(a.stop, time.Minute) // the page is read: the budget cannot undo that
+	defer cancel()
+	if !got.text.IsSite() && track.Known(r.State, &r.Sighting) == nil {
+		before, err := a.pageText(ctx, LastGood(r.State, r.Src))
+		if err != nil {
+			return err
+		}
+		r.Collapse = track.Collapsed(before, got.text[0].Text)
+	}
+	r.Proven, err = a.onlyRulesMoved(ctx, r, share, got)
+	return err
+}
+
+func (a *step) putMargin(s *record.State, margin string) (*record.Margin, error) {
+	sum := record.Sum([]byte(margin))
+	switch {
+	case margin == "":
+		return &record.Margin{}, nil
+	case sum == s.Margin.Sum:
+		return new(s.Margin), nil
+	}
+	blob, err := a.store.PutBlob([]byte(margin))
+	return &record.Margin{Sum: sum, Text: blob}, err
+}
+
+// bundle stores the replies of a new text.
+func (a *step) bundle(r *Reading, got gathered) error {
+	r.bundle, r.frames = evidence.NewBundle(a.store), map[string][]string{}
+	for path, page := range got.pages {
+		r.frames[path] = page.frames
+		for part, load := range page.parts {
+			resp, err := load()
 			if err == nil {
-				err = r.bundle.AddResponse(page.Path, resp)
+				err = r.bundle.AddReply(path, part, resp)
 			}
-			if err != nil && !errors.Is(err, evidence.ErrNotKept) {
+			if err != nil {
 				return err
 			}
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute) // the page is read: the budget cannot undo that
-	defer cancel()
-	a.MeasureText(ctx, r.State.AcceptedText(), r.Sighting.Text, text)
-	r.Proven, err = a.onlyRulesMoved(ctx, w, r, text, got)
-	return err
+	return nil
+}
+
+// storedPages returns the blobs of a stored text by their paths. The empty object has none.
+func (a *step) storedPages(ctx context.Context, object record.Object) (map[string]record.Object, error) {
+	if err := a.archive.NeedText(ctx, object); err != nil {
+		return nil, err
+	}
+	pages, err := snapshot.Pages(a.store, object)
+	blobs := make(map[string]record.Object, len(pages))
+	for _, page := range pages {
+		blobs[page.Path] = page.Blob
+	}
+	return blobs, err
+}
+
+// pageText returns a stored page or margin, or "" for the empty object.
+func (a *step) pageText(ctx context.Context, blob record.Object) (string, error) {
+	if err := a.archive.NeedText(ctx, blob); err != nil || blob == "" {
+		return "", err
+	}
+	data, err := a.store.Blob(blob)
+	return string(data), err
 }

@@ -4,67 +4,100 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
+
+	"golang.org/x/sync/semaphore"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/text/extract"
-	"fineprint.example/fineprint/internal/wait"
 	"fineprint.example/fineprint/internal/web/browser"
 	"fineprint.example/fineprint/internal/web/fetch"
 	"fineprint.example/fineprint/internal/web/guard"
 )
 
-// Reader holds all that reads pages.
+// roomBytes is how much of large replies is in memory at once. Reading one takes about ten times its size.
+const roomBytes = 24 << 20
+
+// Reader holds all that asks for pages and reads them. It is safe for concurrent use.
 type Reader struct {
-	env       session.Env
-	Client    *fetch.Client
-	Extractor *extract.Reader
-	browser   *browser.Browser
-	// cores bounds how many replies are parsed at once, and so the memory that parsing takes.
+	env         session.Env
+	credentials fetch.Credentials
+	client      *fetch.Client
+	extractor   *extract.Reader
+	browser     *browser.Browser
+	// cores bounds how many replies are parsed at once, and room the bytes of the large ones that are in memory.
 	cores chan struct{}
+	room  *semaphore.Weighted
 }
 
-func NewReader(env session.Env) *Reader {
-	g := cmp.Or(env.Guard, &guard.Guard{})
+// NewReader returns a Reader. Close it.
+func NewReader(env session.Env, settings source.Settings) *Reader {
+	g := *cmp.Or(env.Guard, &guard.Guard{})
+	g.Proxy = env.Getenv(guard.ProxyVariable)
+	credentials := fetch.NewCredentials(settings.Credentials, env.Getenv)
 	return &Reader{
-		env:       env,
-		Client:    fetch.New(fetch.Options{Guard: g, Version: env.Version, RootCAs: env.RootCAs, Now: env.Clock}),
-		Extractor: extract.NewReader(env.CacheDir),
-		browser:   browser.New(browser.Options{Guard: g, Getenv: env.Getenv, Version: env.Version}),
-		cores:     make(chan struct{}, runtime.GOMAXPROCS(0)),
+		env:         env,
+		credentials: credentials,
+		client:      fetch.New(fetch.Options{Guard: &g, Credentials: credentials, Version: env.Version, RootCAs: env.RootCAs, Now: env.Clock}),
+		extractor:   extract.NewReader(env.CacheDir),
+		browser:     browser.New(browser.Options{Guard: &g, Credentials: credentials, Getenv: env.Getenv, Version: env.Version}),
+		cores:       make(chan struct{}, runtime.GOMAXPROCS(0)),
+		room:        semaphore.NewWeighted(roomBytes),
 	}
 }
 
+// Close ends the connections, the PDF engine and the browser.
 func (w *Reader) Close() {
-	w.Client.Close()
-	if err := errors.Join(w.Extractor.Close(), w.browser.Close()); err != nil {
+	w.client.Close()
+	if err := errors.Join(w.extractor.Close(), w.browser.Close()); err != nil {
 		w.env.Note(err.Error())
 	}
 }
 
-func Options(src *source.Source) extract.Options {
-	return extract.Options{Rules: src.Rules, Anchor: src.Anchor, MinChars: src.MinChars}
-}
-
-func (w *Reader) extract(ctx context.Context, resp *record.Response, o extract.Options) (extract.Result, *record.Failure) {
+// onCore runs work that only computes, once a core is free.
+func (w *Reader) onCore(work func()) {
 	w.cores <- struct{}{}
 	defer func() { <-w.cores }()
-	return w.Extractor.Read(ctx, resp, o)
+	work()
 }
 
-// Read returns a reply's text, and the document that it was taken from: the reply, or what its scripts made of it.
-func (w *Reader) Read(ctx context.Context, resp *record.Response, o extract.Options, settings source.Request) (extract.Result, *record.Response, *record.Failure) {
-	result, failure := w.extract(ctx, resp, o)
-	if o.Rules.Render && (failure == nil || failure.Reason != record.ReasonBotWall) { // a challenge is never run
-		if resp, failure = w.browser.Render(ctx, resp, settings); failure != nil {
-			return extract.Result{}, nil, failure
-		}
-		result, failure = w.extract(ctx, resp, o)
+// offCore lends the caller's core to others while it waits for something.
+func (w *Reader) offCore(wait func()) {
+	<-w.cores
+	defer func() { w.cores <- struct{}{} }()
+	wait()
+}
+
+// share is one read's part of the Reader's room.
+type share struct {
+	room *semaphore.Weighted
+	held int64
+}
+
+func (w *Reader) newShare() *share { return &share{room: w.room} }
+
+// take waits for room. A read that holds some takes no more, or two such reads could wait for each other; what else it
+// loads is bounded by its max_bytes.
+func (s *share) take(ctx context.Context, size int64) error {
+	if s.held > 0 {
+		return nil
 	}
-	if failure != nil {
-		failure.RetryAfter = wait.RetryAfter(resp.Header, w.env.Clock())
+	size = min(size, roomBytes)
+	if err := s.room.Acquire(ctx, size); err != nil {
+		return err
 	}
-	return result, resp, failure
+	s.held = size
+	return nil
+}
+
+func (s *share) release() {
+	s.room.Release(s.held)
+	s.held = 0
+}
+
+func fail(reason record.Reason, format string, args ...any) *record.Failure {
+	return &record.Failure{Reason: reason, Detail: fmt.Sprintf(format, args...)}
 }

@@ -3,95 +3,120 @@ package read
 import (
 	"context"
 	"errors"
-	"reflect"
+	"slices"
 
 	"fineprint.example/fineprint/internal/archive/evidence"
+	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/text/lines"
+	"fineprint.example/fineprint/internal/web/fetch"
 )
 
-// rulesMoved reports whether the observed text was read by other rules, or by another extractor.
-func (r *Reading) rulesMoved() bool {
-	return !r.State.Observed.Rules.Equal(r.Src.Rules) || r.State.Observed.Extractor != extract.Revision
-}
+// innerSince is the first revision of the extractor that read frames, and a site's documents.
+const innerSince = 2
 
-// extentMoved reports whether the observed text came from a crawl of another extent, or from none.
-func (r *Reading) extentMoved() bool {
-	return !reflect.DeepEqual(r.State.Observed.Rules.Crawl, r.Src.Rules.Crawl)
-}
-
-// onlyRulesMoved looks for proof that the page still holds the text observed before, so that the new text is our
-// own doing: the old rules must read that text from the new responses, and any page that is new to a site must have
-// come with a wider crawl.
-func (a *step) onlyRulesMoved(ctx context.Context, w *Reader, r *Reading, text record.Text, got responses) (bool, error) {
+// onlyRulesMoved looks for proof that the page still holds the text observed before, so that the new text is our own
+// doing: it sent the same bytes, or the old rules read that text from the new replies.
+func (a *step) onlyRulesMoved(ctx context.Context, r *Reading, share *share, got gathered) (bool, error) {
+	if !track.RulesMoved(r.State, &r.Sighting) {
+		return false, nil
+	}
 	old := r.State.Observed
-	if old == nil || old.URL != r.Src.URL {
-		return false, nil
+	if sameBytes(r, got) {
+		return true, nil
 	}
-	wider := text.IsSite() && (r.extentMoved() || r.State.Site != nil && !r.State.Site.Settled)
-	if !wider && !r.rulesMoved() {
-		return false, nil
-	}
-	before, err := a.Text(ctx, old.Text)
-	if err != nil || len(text) > len(before) && !wider {
+	if err := a.archive.NeedText(ctx, old.Text); err != nil {
 		return false, err
 	}
+	before, err := snapshot.LoadText(a.store, old.Text)
+	if err != nil {
+		return false, err
+	}
+	text := got.text
+	if old.Extractor < innerSince {
+		text = slices.DeleteFunc(slices.Clone(text), func(page record.Page) bool {
+			_, had := before.Page(page.Path)
+			return !had && got.pages[page.Path].document
+		})
+	}
 
-	for _, page := range before {
-		path := samePage(r, page.Path, text)
-		now, watched := text.Page(path)
-		if !watched {
-			return false, nil
-		}
-		if now == page.Text {
-			continue
-		}
-		underOldRules := func(from responses, path string) (string, error) {
-			resp, err := from(path, old.Rules.Render)
-			if errors.Is(err, evidence.ErrNotKept) && old.Rules.Render { // it was no HTML, or is not rendered now
-				resp, err = from(path, false)
-			}
-			if errors.Is(err, evidence.ErrNotKept) {
-				return "", nil
-			}
-			if err != nil {
-				return "", err
-			}
-			result, _ := w.extract(ctx, resp, extract.Options{Rules: old.Rules, MinChars: 1, SitePage: before.IsSite()})
-			return result.Text, nil // empty after a failure, which proves nothing
-		}
-		now, err := underOldRules(got, path)
-		then := page.Text
-		if err == nil && now != then && old.Extractor != extract.Revision {
-			// The old extractor is gone, so this one reads the old response too.
-			then, err = underOldRules(a.storedResponses(ctx, r.State, old.Evidence), page.Path)
-		}
-		if err != nil || now == "" || now != then {
+	rereads, possible := track.Rereads(r.State, r.Observation, before, text)
+	if !possible {
+		return false, nil
+	}
+	for i := range rereads {
+		if err := a.reread(ctx, r, share, got.pages[rereads[i].Path], &rereads[i]); err != nil {
 			return false, err
+		}
+		if !track.OnlyRulesMoved(rereads[i : i+1]) {
+			return false, a.stop.Err() // a reading that was cut proves nothing either way
 		}
 	}
 	return true, nil
 }
 
-// samePage returns the path in text of a page observed before. A single page that became a site is its start page.
-func samePage(r *Reading, path string, text record.Text) string {
-	if path == "" && text.IsSite() {
-		for _, page := range r.Site.Pages {
-			if page.URL == r.Src.URL {
-				return page.Path
-			}
-		}
-	}
-	return path
+// sameBytes reports whether the observed text was read from the very reply that came now.
+func sameBytes(r *Reading, got gathered) bool {
+	old := r.State.Observed.Rules
+	resp, err := got.pages[""].reply(evidence.Part{Inner: mainPart(old)})
+	return err == nil && !old.Render && old.Follow == r.Src.Rules.Follow && r.State.Cache.Body == bodyHash(resp)
 }
 
-// storedResponses reads an evidence commit, which it fetches when first asked.
-func (a *step) storedResponses(ctx context.Context, s *record.State, commit record.Object) responses {
-	return func(page string, rendered bool) (*record.Response, error) {
-		stored, err := a.Evidence(ctx, s, commit)
-		if err != nil {
-			return nil, err
+// reread fills in what the old rules read from one page.
+func (a *step) reread(ctx context.Context, r *Reading, share *share, page gatheredPage, reread *track.Reread) error {
+	old := r.State.Observed
+	// read gives no text after a failure, which proves nothing.
+	read := func(kept replies, offline bool) extract.Result {
+		if _, err := kept(evidence.Part{}); err != nil {
+			return extract.Result{}
 		}
-		return stored.Response(page, rendered)
+		v := a.newVisit(r.Src, share)
+		v.kept, v.offline, v.skipFrames = kept, offline, old.Extractor < innerSince
+		v.options = extract.Options{Rules: old.Rules, MinChars: 1, SitePage: reread.OldPath != ""}
+		if !reread.Stored {
+			v.earlier = func() string { return reread.Then }
+		}
+		result, _ := v.read(ctx, fetch.Request{})
+		return result
 	}
+
+	// What the old rules need and the new ones do not, such as a frame that is excluded now, is asked for.
+	now := read(func(part evidence.Part) (*record.Response, error) {
+		if part.Inner == evidence.Followed && old.Rules.Follow != r.Src.Rules.Follow {
+			return nil, evidence.ErrNotKept
+		}
+		return page.reply(part)
+	}, false)
+	if reread.Now = now.Text; !reread.Stored || reread.Now == reread.Then || reread.Now == "" {
+		return nil
+	}
+
+	// The old extractor is gone, so this one reads the old replies too.
+	stored, err := a.archive.Evidence(ctx, r.State, old.Evidence)
+	if errors.Is(err, evidence.ErrNotKept) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	then := read(func(part evidence.Part) (*record.Response, error) { return stored.Reply(reread.OldPath, part) }, true)
+	if !lostToMargin(reread.Then, then.Margin, now) {
+		reread.Then = then.Text
+	}
+	return nil
+}
+
+// lostToMargin reports whether a line of the old text, which this extractor puts in the margin, is gone from the page.
+// It was watched when it moved.
+func lostToMargin(oldText, oldMargin string, now extract.Result) bool {
+	set := func(text string) map[string]bool {
+		all := map[string]bool{}
+		for _, line := range lines.Split(text) {
+			all[line] = true
+		}
+		return all
+	}
+	was, is := set(oldMargin), set(now.Text+now.Margin)
+	return slices.ContainsFunc(lines.Split(oldText), func(line string) bool { return was[line] && !is[line] })
 }

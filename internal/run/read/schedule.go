@@ -3,13 +3,18 @@ package read
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"fineprint.example/fineprint/internal/archive/evidence"
+	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
 )
@@ -19,18 +24,44 @@ const (
 	hostsAtOnce  = 96
 	pagesPerHost = 4 // two on the wire, and two being parsed
 	sitesAtOnce  = 16
+	againAtOnce  = 256 // they mostly sleep
 )
 
-// step is the reading of one run.
-type step struct{ *session.Session }
+// archive makes what earlier runs stored readable.
+type archive interface {
+	NeedText(context.Context, record.Object) error
+	Evidence(context.Context, *record.State, record.Object) (evidence.Stored, error)
+}
 
-// All reads the sources that wait, within the budget, and then takes pictures with what is left of it.
-func All(ctx context.Context, open *session.Session, readings []*Reading, budget time.Duration, progress func(done, of int)) {
-	a := &step{open}
+// step is the reading of one run.
+type step struct {
+	*Reader
+	archive    archive
+	store      *git.Store
+	lyingHosts map[string]bool
+	// stop ends when the run is cancelled, and not with its budget.
+	stop     context.Context
+	progress func(n int)
+	// again holds the second requests, which wait without keeping a host's other pages waiting.
+	again errgroup.Group
+}
+
+// All reads the sources that wait, within the budget, and then takes pictures with what is left of it. A source that is
+// not read by then, or when ctx ends, fails with record.ReasonBudget. An error is the archive's, and nothing may be
+// recorded after one.
+func All(ctx context.Context, open *session.Session, readings []*Reading, budget time.Duration, progress func(done, of int)) error {
+	a := &step{
+		Reader: NewReader(open.Env, open.Config.Settings), archive: open, store: open.Home.Store,
+		lyingHosts: track.LyingHosts(open.Ledger.States),
+	}
+	defer a.Close()
+	return a.readAll(ctx, readings, budget, progress)
+}
+
+func (a *step) readAll(ctx context.Context, readings []*Reading, budget time.Duration, progress func(done, of int)) error {
+	a.stop = ctx
 	ctx, cancel := context.WithTimeout(ctx, budget)
 	defer cancel()
-	w := NewReader(a.Env)
-	defer w.Close()
 
 	waiting := slices.DeleteFunc(slices.Clone(readings), func(r *Reading) bool { return !r.Waits() })
 	slices.SortStableFunc(waiting, func(x, y *Reading) int {
@@ -45,27 +76,36 @@ func All(ctx context.Context, open *session.Session, readings []*Reading, budget
 		}
 	}
 	var count atomic.Int64
-	done := func(n int) {
+	a.progress = func(n int) {
 		if progress != nil {
 			progress(int(count.Add(int64(n))), len(waiting))
 		}
 	}
+	a.progress(0)
 
-	done(0)
-	var both sync.WaitGroup
-	both.Go(func() { a.readPages(ctx, w, pages, done) })
-	both.Go(func() { a.readSites(ctx, w, sites, done) })
-	both.Wait()
+	var both errgroup.Group
+	a.again.SetLimit(againAtOnce)
+	both.Go(func() error { return a.readPages(ctx, pages) })
+	both.Go(func() error { return a.readSites(ctx, sites) })
+	if err := errors.Join(both.Wait(), a.again.Wait()); err != nil {
+		return err
+	}
 
 	fresh := slices.DeleteFunc(waiting, func(r *Reading) bool { return r.bundle == nil })
-	a.takePictures(ctx, w, fresh)
+	if err := a.takePictures(ctx, fresh); err != nil {
+		return err
+	}
 	for _, r := range fresh {
 		seen := r.Sighting
 		seen.Seen = r.At
 		kept, err := r.bundle.Commit(&seen)
+		if err != nil {
+			return err
+		}
+		kept.Pictured, kept.NoPicture = r.Evidence.Pictured, r.Evidence.NoPicture
 		r.Evidence, r.Sighting.Evidence = kept, kept.Commit
-		a.Fail(err)
 	}
+	return nil
 }
 
 func trueFirst(x, y bool) int {
@@ -78,64 +118,53 @@ func trueFirst(x, y bool) int {
 	return 1
 }
 
+// settle leaves a source to the next run where its error comes of the run's end.
+func (a *step) settle(r *Reading, err error) error {
+	if err == nil || a.stop.Err() == nil && !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	r.Failure, r.bundle = fail(record.ReasonBudget, "The run ended before the page was read."), nil
+	return nil
+}
+
+// finish counts the readings that are done, and starts their second requests.
+func (a *step) finish(ctx context.Context, readings ...*Reading) {
+	a.progress(len(readings))
+	for _, r := range readings {
+		if r.bundle != nil && r.Collapse == nil && track.WantsSecondRequest(r.State, &r.Sighting) {
+			a.again.Go(func() error { return unlessEnded(ctx, a.askAgain(ctx, r)) })
+		}
+	}
+}
+
+// unlessEnded drops the error of work that the run can do without, if its time is over.
+func unlessEnded(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
 // readPages gives each host its own workers, so that a slow one holds up no other.
-func (a *step) readPages(ctx context.Context, w *Reader, pages []*Reading, done func(int)) {
-	eachAtOnce(hostsAtOnce, groupBy(pages, func(r *Reading) string { return source.Host(r.Src.URL) }), func(_ int, host []*Reading) {
+func (a *step) readPages(ctx context.Context, pages []*Reading) error {
+	return each(hostsAtOnce, groupBy(pages, func(r *Reading) string { return source.Host(r.Src.URL) }), func(_ int, host []*Reading) error {
 		requests := groupBy(host, func(r *Reading) string { return fmt.Sprint(r.Src.URL, r.Src.Request) })
-		eachAtOnce(pagesPerHost, requests, func(_ int, group []*Reading) {
-			a.readPage(ctx, w, group)
-			done(len(group))
+		return each(pagesPerHost, requests, func(_ int, group []*Reading) error {
+			defer a.finish(ctx, group...)
+			return a.readPage(ctx, group)
 		})
 	})
 }
 
-// readSites gives each site that has others queued behind it an equal share of the budget that is left.
-func (a *step) readSites(ctx context.Context, w *Reader, sites []*Reading, done func(int)) {
+// readSites gives each site that has others queued behind it an equal part of the budget that is left.
+func (a *step) readSites(ctx context.Context, sites []*Reading) error {
 	end, _ := ctx.Deadline()
-	eachAtOnce(sitesAtOnce, sites, func(i int, r *Reading) {
+	return each(sitesAtOnce, sites, func(i int, r *Reading) error {
 		turns := (len(sites) - i + sitesAtOnce - 1) / sitesAtOnce
-		share, cancel := context.WithTimeout(ctx, time.Until(end)/time.Duration(turns))
+		turn, cancel := context.WithTimeout(ctx, time.Until(end)/time.Duration(turns))
 		defer cancel()
-		a.Fail(a.readSite(share, w, r))
-		done(1)
-	})
-}
-
-// takePictures does changes before baselines, and one page of a host at a time.
-func (a *step) takePictures(ctx context.Context, w *Reader, fresh []*Reading) {
-	const hosts = 2
-	wanted := slices.DeleteFunc(slices.Clone(fresh), func(r *Reading) bool { return !r.Src.Screenshots || !r.pictured })
-	slices.SortStableFunc(wanted, func(x, y *Reading) int { return trueFirst(x.State.Accepted != nil, y.State.Accepted != nil) })
-	missing := func(r *Reading, why string) { a.NotePicture(r.State.ID, why) }
-	for _, r := range fresh {
-		if r.Src.Screenshots && !r.pictured {
-			missing(r, "It is not a web page.")
-		}
-	}
-	if len(wanted) == 0 || !w.browser.Available() {
-		return
-	}
-	var broken atomic.Int32 // a browser that keeps failing is not waited for again and again
-	eachAtOnce(hosts, groupBy(wanted, func(r *Reading) string { return source.Host(r.Src.URL) }), func(_ int, host []*Reading) {
-		for _, r := range host {
-			if broken.Load() >= 3 {
-				missing(r, "The browser kept failing.")
-				continue
-			}
-			jpeg, failure := w.browser.Screenshot(ctx, r.Src.URL, r.Src.Request)
-			switch {
-			case failure == nil:
-				broken.Store(0)
-				a.Fail(r.bundle.AddPicture(jpeg))
-			case failure.Reason == record.ReasonBudget:
-				missing(r, "The run's budget was used up.")
-			default:
-				if failure.Reason == record.ReasonBrowserFailed || failure.Reason == record.ReasonNoBrowser {
-					broken.Add(1)
-				}
-				missing(r, cmp.Or(failure.Detail, "The browser failed."))
-			}
-		}
+		defer a.finish(ctx, r)
+		return a.settle(r, a.readSite(turn, r))
 	})
 }
 
@@ -154,16 +183,12 @@ func groupBy[T any](items []T, key func(T) string) [][]T {
 	return groups
 }
 
-// eachAtOnce calls fn for each item in order, at most limit at a time.
-func eachAtOnce[T any](limit int, items []T, fn func(int, T)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(limit, len(items)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
-				fn(i, items[i])
-			}
-		})
+// each calls fn for the items in order, at most limit at a time, and returns the first error.
+func each[T any](limit int, items []T, fn func(int, T) error) error {
+	var group errgroup.Group
+	group.SetLimit(limit)
+	for i, item := range items {
+		group.Go(func() error { return fn(i, item) })
 	}
-	workers.Wait()
+	return group.Wait()
 }

@@ -2,80 +2,254 @@ package read
 
 import (
 	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
 	"sync"
 
 	"fineprint.example/fineprint/internal/archive/evidence"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/text/lines"
+	"fineprint.example/fineprint/internal/text/media"
 	"fineprint.example/fineprint/internal/web/crawl"
+	"fineprint.example/fineprint/internal/web/fetch"
 )
 
-// readSite crawls a site. A page that was not read well this time keeps its last text.
-func (a *step) readSite(ctx context.Context, w *Reader, r *Reading) error {
+// maxSiteText bounds a site's text and margin, since a review holds the whole of two versions.
+const maxSiteText = 64 << 20
+
+// siteRead is one crawl. Its pages wait in a spool, so that only those being read are in memory.
+type siteRead struct {
+	*Reader
+	src   *source.Source
+	spool *evidence.Spool
+	// doubt, if set, may fail a page other than the start page for its text.
+	doubt func(address, text string) *record.Failure
+
+	pages map[string]spooledPage // those that are watched, by path
+	start string                 // the start page's path
+	size  int64                  // of their texts
+	stop  context.CancelFunc
+}
+
+type spooledPage struct {
+	gatheredPage
+	text, margin func() (string, error)
+}
+
+// newSiteRead returns a crawl whose spool is to be closed.
+func (w *Reader) newSiteRead(src *source.Source) (*siteRead, error) {
 	spool, err := evidence.NewSpool()
+	return &siteRead{Reader: w, src: src, spool: spool, pages: map[string]spooledPage{}}, err
+}
+
+func (s *siteRead) crawl(ctx context.Context, previous *record.Site) (*record.Site, *record.Failure) {
+	ctx, s.stop = context.WithCancel(ctx)
+	defer s.stop()
+	site, failure := crawl.Run(ctx, crawl.Job{Source: s.src, Previous: previous, Now: s.env.Now, Client: s.client, Read: s.visit})
+	if s.size > maxSiteText {
+		return nil, siteTooLarge()
+	}
+	return site, failure
+}
+
+func siteTooLarge() *record.Failure {
+	failure := fail(record.ReasonTooLarge, "The site's pages hold more than %s of text.", fetch.Size(maxSiteText))
+	failure.Hint = "Divide it among several sources with path_prefix, or leave pages out with exclude_paths."
+	return failure
+}
+
+func (s *siteRead) visit(ctx context.Context, request fetch.Request, start bool) crawl.Visit {
+	v := s.newVisit(s.src, s.newShare())
+	defer v.share.release()
+	if v.options.ListLinks = true; !start {
+		v.asSitePage()
+		request.Wants = media.MayBePage
+	}
+	resp, failure := v.get(ctx, "", request)
+	if failure != nil {
+		return crawl.Visit{Failure: failure}
+	}
+	kind := media.Of(resp)
+	if !start && resp.Status/100 == 2 && kind.Format != media.HTML && !kind.IsDocument() {
+		return crawl.Visit{URL: resp.URL, Failure: fail(record.ReasonUnsupportedType, "The reply is neither a web page nor a document.")}
+	}
+	result, failure := v.text(ctx)
+	if failure == nil && !start && s.doubt != nil {
+		failure = s.doubt(request.URL, result.Text)
+	}
+	visited := crawl.Visit{URL: resp.URL, Failure: failure, Links: linkTargets(result.Hyperlinks)}
+	if failure != nil {
+		return visited
+	}
+	if start && kind.Format == media.XML {
+		visited.Listed = crawl.Listed(ctx, resp)
+	}
+
+	page, size := spooledPage{v.gather(s.spool.AddReply), s.spool.AddText(result.Text), s.spool.AddText(result.Margin)}, len(result.Text)
+	page.document = kind.IsDocument()
+	visited.Version = record.PageText(result.Text).Version()
+	visited.Keep = func(path string) {
+		if s.pages[path] = page; start {
+			s.start = path
+		}
+		if s.size += int64(size); s.size > maxSiteText {
+			s.stop()
+		}
+	}
+	return visited
+}
+
+func linkTargets(links []extract.Link) []string {
+	targets := make([]string, len(links))
+	for i, link := range links {
+		targets[i] = link.URL
+	}
+	return targets
+}
+
+// gather returns the pages that were read. The margin has each distinct line once, after those of an earlier margin.
+func (s *siteRead) gather(earlierMargin string) (gathered, *record.Failure, error) {
+	got := gathered{pages: map[string]gatheredPage{}}
+	var margin strings.Builder
+	seen := map[string]bool{}
+	addMargin := func(text string) {
+		for _, line := range lines.Split(text) {
+			if !seen[line] {
+				seen[strings.Clone(line)] = true
+				margin.WriteString(line + "\n")
+			}
+		}
+	}
+	addMargin(earlierMargin)
+	for _, path := range slices.Sorted(maps.Keys(s.pages)) {
+		page := s.pages[path]
+		text, errText := page.text()
+		own, errMargin := page.margin()
+		if err := errors.Join(errText, errMargin); err != nil {
+			return gathered{}, nil, err
+		}
+		got.text, got.pages[path] = append(got.text, record.Page{Path: path, Text: text}), page.gatheredPage
+		if addMargin(own); s.size+int64(margin.Len()) > maxSiteText {
+			return gathered{}, siteTooLarge(), nil
+		}
+	}
+	got.margin = margin.String()
+	return got, nil, nil
+}
+
+// readSite crawls a site. A page that was not read well this time keeps its last text.
+func (a *step) readSite(ctx context.Context, r *Reading) error {
+	s, err := a.newSiteRead(r.Src)
 	if err != nil {
 		return err
 	}
-	defer spool.Close()
+	defer s.spool.Close()
+	lastGood, err := a.storedPages(a.stop, LastGood(r.State, r.Src))
+	if err != nil {
+		return err
+	}
 	previous := previousCrawl(r)
-	crawled, failure := w.Crawl(ctx, r.Src, previous, spool.Add)
-	if r.At, r.Failure = a.Env.Now(), failure; failure != nil {
-		return nil
+	var errDoubt error
+	s.doubt = a.pageDoubt(previous, lastGood, &errDoubt)
+	site, failure := s.crawl(ctx, previous)
+	if r.At, r.Failure = a.env.Now(), failure; failure != nil || errDoubt != nil {
+		return errDoubt
 	}
 
-	text := crawled.Text
-	if previous != nil && len(crawled.Text) < len(crawled.Site.Pages) {
-		before, err := a.Text(context.WithoutCancel(ctx), r.State.Observed.Text)
-		if err != nil {
-			return err
-		}
-		for _, page := range crawled.Site.Pages {
-			_, read := crawled.Text.Page(page.Path)
-			if last, had := before.Page(page.Path); had && !read {
-				text = append(text, record.Page{Path: page.Path, Text: last})
-			}
-		}
-		text.Sort()
+	share := a.newShare()
+	defer share.release()
+	if err := share.take(context.WithoutCancel(ctx), s.size); err != nil { // whoever holds room ends with the run
+		return err
 	}
-	r.Site, r.pictured = &crawled.Site, true
-	return a.sight(ctx, w, r, text, spool.Response)
+	got, err := a.wholeSite(r, s, site, previous != nil)
+	if err != nil || r.Failure != nil {
+		return err
+	}
+	// A wrong start page has no links either, so that every other page would seem gone.
+	startBefore, err := a.pageText(a.stop, lastGood[s.start])
+	if err != nil {
+		return err
+	}
+	r.Site, r.start = site, s.start
+	if err := a.sight(r, share, got); err != nil || track.Known(r.State, &r.Sighting) != nil {
+		return err
+	}
+	startNow, _ := got.text.Page(s.start)
+	r.Collapse = track.Collapsed(startBefore, startNow)
+	return nil
+}
+
+// pageDoubt fails a page whose text collapsed, unless the crawl before has done so already.
+func (a *step) pageDoubt(previous *record.Site, lastGood map[string]record.Object, firstErr *error) func(address, text string) *record.Failure {
+	if previous == nil {
+		return nil
+	}
+	believed := map[string]bool{}
+	for _, page := range previous.Pages {
+		believed[page.Path] = page.Failure != nil && page.Failure.Reason == record.ReasonCollapsed
+	}
+	var once sync.Once
+	return func(address, text string) *record.Failure {
+		u, err := url.Parse(address)
+		if err != nil || believed[crawl.PagePath(u)] {
+			return nil
+		}
+		before, err := a.pageText(a.stop, lastGood[crawl.PagePath(u)])
+		if err != nil {
+			once.Do(func() { *firstErr = err })
+		}
+		return track.Collapsed(before, text)
+	}
+}
+
+// wholeSite returns a crawl's pages, together with the last text of those that it did not read. Their part of the margin
+// cannot be told from the rest, so all of it stays until a crawl reads every page.
+func (a *step) wholeSite(r *Reading, s *siteRead, site *record.Site, continued bool) (got gathered, err error) {
+	var unread record.Text
+	var earlierMargin string
+	if continued && len(s.pages) < len(site.Pages) {
+		observed, err := a.storedPages(a.stop, r.State.Observed.Text)
+		if err != nil {
+			return got, err
+		}
+		for _, page := range site.Pages {
+			if _, read := s.pages[page.Path]; read || observed[page.Path] == "" {
+				continue
+			}
+			text, err := a.pageText(a.stop, observed[page.Path])
+			if err != nil {
+				return got, err
+			}
+			unread, s.size = append(unread, record.Page{Path: page.Path, Text: text}), s.size+int64(len(text))
+		}
+	}
+	if len(unread) > 0 {
+		if earlierMargin, err = a.pageText(a.stop, r.State.Margin.Text); err != nil {
+			return got, err
+		}
+	}
+	got, r.Failure, err = s.gather(earlierMargin)
+	got.text = append(got.text, unread...)
+	got.text.Sort()
+	return got, err
 }
 
 // previousCrawl returns what the last crawl of this address left. Under other rules it has to start over.
 func previousCrawl(r *Reading) *record.Site {
-	if r.State.Site == nil || r.State.Observed.URL != r.Src.URL {
+	old := r.State.Observed
+	if r.State.Site == nil || old.URL != r.Src.URL {
 		return nil
 	}
 	site := *r.State.Site
-	site.Settled = site.Settled && !r.extentMoved()
-	if r.rulesMoved() {
+	site.Settled = site.Settled && record.Rules{Crawl: old.Rules.Crawl}.Equal(record.Rules{Crawl: r.Src.Rules.Crawl})
+	if !old.Rules.Equal(r.Src.Rules) || old.Extractor != extract.Revision {
 		site.Resume = nil
 	}
 	return &site
-}
-
-// Crawl reads a site, and hands keep the documents of each page that gave text.
-func (w *Reader) Crawl(ctx context.Context, src *source.Source, previous *record.Site, keep func(page string, resp *record.Response)) (crawl.Result, *record.Failure) {
-	var rendered sync.Map // by the reply that it was made of
-	return crawl.Run(ctx, crawl.Job{
-		Source: src, Previous: previous, Now: w.env.Now, Client: w.Client,
-		Read: func(ctx context.Context, resp *record.Response, start bool) (extract.Result, *record.Failure) {
-			o := Options(src)
-			if o.Follow = true; !start {
-				o.SitePage, o.Anchor, o.MinChars = true, "", 0
-			}
-			result, document, failure := w.Read(ctx, resp, o, src.Request)
-			if failure == nil && document.Rendered {
-				rendered.Store(resp, document)
-			}
-			return result, failure
-		},
-		Keep: func(page string, resp *record.Response) {
-			keep(page, resp)
-			if document, ok := rendered.LoadAndDelete(resp); ok {
-				keep(page, document.(*record.Response))
-			}
-		},
-	})
 }

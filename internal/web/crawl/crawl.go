@@ -14,7 +14,6 @@ import (
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
-	"fineprint.example/fineprint/internal/text/extract"
 	"fineprint.example/fineprint/internal/web/fetch"
 	"fineprint.example/fineprint/internal/web/robots"
 )
@@ -26,18 +25,21 @@ type Job struct {
 	Previous *record.Site
 	Now      func() time.Time
 	Client   *fetch.Client
-	// Read turns a reply into text and links; start is true for the start page. Two calls may run at once.
-	Read func(ctx context.Context, resp *record.Response, start bool) (extract.Result, *record.Failure)
-	// Keep, if set, is called once for each page of Result.Text. The body is valid only during the call.
-	Keep func(path string, resp *record.Response)
+	// Read makes a request and reads its reply; start is true for the start page. Two calls may run at once.
+	Read func(ctx context.Context, request fetch.Request, start bool) Visit
 }
 
-// Result is what a crawl found.
-type Result struct {
-	// Site lists every watched page. One that it lacks is removed.
-	Site record.Site
-	// Text holds only the pages that this crawl read well. Every other page of Site keeps its last text.
-	Text record.Text
+// Visit is what came of asking for one address. It holds no content, so that a crawl's memory does not grow with the
+// size of its pages.
+type Visit struct {
+	URL     string // after redirects; empty if no reply came
+	Failure *record.Failure
+	Version record.Version // of the text
+	Links   []string       // absolute; also beside a Failure
+	// Listed holds what a start page lists that is a feed or a sitemap. Take it from Listed.
+	Listed []string
+	// Keep is called if the text is that of a watched page, with that page's path. Calls come one at a time.
+	Keep func(path string)
 }
 
 // crawler is the state of a crawl. An address, here, is a URL as scope.address spells it.
@@ -47,15 +49,16 @@ type crawler struct {
 	robots *robots.Rules
 
 	pages    map[string]*record.SitePage // watched, by address
-	texts    map[string]string           // of the pages read well in this run
+	versions map[string]record.Version   // of the pages read well in this run
 	reached  map[string]bool             // queued at some time
 	finished map[string]bool             // read, here or in the runs that this one continues
 	watched  []string                    // queued, and among pages
 	fresh    []string                    // queued, and in need of a place under max_pages
 
 	sitemaps     []string
-	sitemapsRead int  // how many of them, from the front
-	byLinks      bool // no sitemap lists a page
+	sitemapsRead int      // how many of them, from the front
+	fed          []string // pages that a feed lists
+	byLinks      bool     // no sitemap lists a page
 
 	resumed   bool
 	overdue   bool // the next request is one that the run before had no time for
@@ -65,16 +68,17 @@ type crawler struct {
 	notes     []string
 }
 
-// Run crawls a site until it is done or ctx ends; in that case Site.Resume lets the next crawl go on. There is a
-// Failure only when the start page gave no text.
-func Run(ctx context.Context, job Job) (Result, *record.Failure) {
+// Run crawls a site until it is done or ctx ends; in that case Site.Resume lets the next crawl go on. The Site lists
+// every watched page: one that it lacks is removed, and one that was not kept has its last text. There is a Failure
+// only when the start page gave no text.
+func Run(ctx context.Context, job Job) (*record.Site, *record.Failure) {
 	start := job.read(ctx, fetch.Request{URL: job.Source.URL, Settings: job.Source.Request, WithinDomain: true}, true)
-	if start.failure != nil {
-		return Result{}, start.failure
+	if start.Failure != nil {
+		return nil, start.Failure
 	}
 	c := &crawler{
 		job: job, scope: newScope(job.Source, start.final), robots: new(robots.Rules),
-		pages: map[string]*record.SitePage{}, texts: map[string]string{},
+		pages: map[string]*record.SitePage{}, versions: map[string]record.Version{},
 		reached: map[string]bool{}, finished: map[string]bool{},
 	}
 	c.recall()
@@ -85,7 +89,7 @@ func Run(ctx context.Context, job Job) (Result, *record.Failure) {
 	if rules, failure := job.Client.Robots(ctx, start.final, job.Source.Request); failure == nil {
 		c.robots = rules
 	} else if ctx.Err() != nil {
-		return Result{}, outOfBudget()
+		return nil, outOfBudget()
 	}
 	if c.resumed = c.resume(); !c.resumed {
 		c.findSitemaps()
@@ -94,9 +98,10 @@ func Run(ctx context.Context, job Job) (Result, *record.Failure) {
 		if !c.readSitemaps(ctx) {
 			return c.result(false), nil
 		}
-		if c.byLinks = len(c.watched)+len(c.fresh) == 0; c.byLinks {
-			c.reach(c.scope.links(start.final, start.links)...)
-		}
+		c.byLinks = len(c.watched)+len(c.fresh) == 0
+		c.takeFeed(start.final, start.Listed)
+		c.reach(c.fed...)
+		c.reach(c.leads(start)...)
 	}
 	return c.result(c.walk(ctx) && c.settleUnreached(ctx)), nil
 }
@@ -169,21 +174,16 @@ func (c *crawler) note(format string, args ...any) {
 	}
 }
 
-func (c *crawler) result(ended bool) Result {
-	site := record.Site{Origin: c.scope.origin, Found: c.found()}
-	var text record.Text
+func (c *crawler) result(ended bool) *record.Site {
+	site := &record.Site{Origin: c.scope.origin, Found: c.found()}
 	read := 0
 	for address, page := range c.pages {
 		site.Pages = append(site.Pages, *page)
-		if pageText, ok := c.texts[address]; ok {
-			text = append(text, record.Page{Path: page.Path, Text: pageText})
-		}
 		if c.finished[address] {
 			read++
 		}
 	}
 	slices.SortFunc(site.Pages, func(a, b record.SitePage) int { return strings.Compare(a.Path, b.Path) })
-	text.Sort()
 
 	if !ended {
 		site.Resume = c.suspend()
@@ -201,5 +201,5 @@ func (c *crawler) result(ended bool) Result {
 		site.Notes = []string{fmt.Sprintf("%d of %d pages are watched. Raise max_pages, or narrow the site with path_prefix or exclude_paths.", len(site.Pages), site.Found)}
 	}
 	site.Notes = append(site.Notes, c.notes...)
-	return Result{Site: site, Text: text}
+	return site
 }

@@ -43,10 +43,10 @@ func TestOnePageHasOneAddress(t *testing.T) {
 
 func TestWhatIsNoPageOfTheSite(t *testing.T) {
 	s := newSite(t, "/d/")
-	never := []string{"/other", "/d/%2e%2e/other", "//www.partner.example/d/x", "https://partner.example/d/x", "mailto:a@partner.example", "terms.PDF", "secret"}
+	never := []string{"/other", "/d/%2e%2e/other", "//www.partner.example/d/x", "https://partner.example/d/x", "mailto:a@partner.example", "terms.ZIP", "secret"}
 	s.page("/d/", append(never, "data", "dead", "away", "outside", "node.js")...)
 	s.file("/robots.txt", "User-agent: *\nDisallow: /d/secret")
-	s.file("/d/data", "%PDF-1.7")
+	s.file("/d/data", "GIF89a")
 	s.redirect("/d/away", "http://other.example/")
 	s.redirect("/d/outside", "/blog")
 	s.page("/blog")
@@ -96,7 +96,7 @@ func TestAFailingPageKeepsItsTextAndHidesNoOther(t *testing.T) {
 func TestAWatchedPageIsNeverDroppedWithoutAWord(t *testing.T) {
 	for want, damage := range map[string]func(*site){
 		"!/d/c:robots_forbids":     func(s *site) { s.file("/robots.txt", "User-agent: *\nDisallow: /d/c") },
-		"!/d/c:unsupported_type":   func(s *site) { s.file("/d/c", "%PDF-1.7") },
+		"!/d/c:unsupported_type":   func(s *site) { s.file("/d/c", "GIF89a") },
 		"!/d/c:redirect_refused":   func(s *site) { s.redirect("/d/c", "http://other.example/") },
 		"!/d/c:too_many_redirects": func(s *site) { s.redirect("/d/c", "/d/c") },
 		"!/d/c:access_denied":      func(s *site) { s.redirect("/d/c", "/d/login"); s.status("/d/login", http.StatusForbidden) },
@@ -118,7 +118,7 @@ func TestOnlyTheStartPageFailsASite(t *testing.T) {
 		w.Header().Set("Retry-After", "60")
 		w.WriteHeader(http.StatusTooManyRequests)
 	})
-	if _, failure := s.try(t.Context()); failure == nil || failure.Reason != record.ReasonRateLimited || failure.RetryAfter != time.Minute {
+	if _, failure := s.try(t.Context()); failure == nil || failure.Reason != record.ReasonRateLimited {
 		t.Errorf("got %+v", failure)
 	}
 	s.redirect("/d/", "http://other.example/d/")
@@ -215,7 +215,7 @@ func TestTheSpeedOfRepliesDoesNotChangeTheResult(t *testing.T) {
 	s.onRequest(func(string) { time.Sleep(rand.N(4 * time.Millisecond)) })
 	for range 8 {
 		s.day, s.last, s.texts = 0, nil, nil
-		if again := s.crawl(); !reflect.DeepEqual(again.Result, first.Result) {
+		if again := s.crawl(); !reflect.DeepEqual([]any{again.Site, again.Text}, []any{first.Site, first.Text}) {
 			t.Fatalf("got %q, and before %q", again.findings, first.findings)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/text/media"
 	"fineprint.example/fineprint/internal/web/crawl"
 	"fineprint.example/fineprint/internal/web/fetch"
 	"fineprint.example/fineprint/internal/web/guard"
@@ -125,7 +126,8 @@ func (s *site) editRules(edit func(*record.Crawl)) {
 
 // outcome is a crawl as a person would hear of it.
 type outcome struct {
-	crawl.Result
+	Site record.Site
+	Text record.Text // of the pages that were kept
 	// findings holds "+/new", "~/changed", "-/removed" and "!/failed:reason", sorted.
 	findings []string
 	asked    []string
@@ -143,37 +145,45 @@ func (s *site) try(ctx context.Context) (outcome, *record.Failure) {
 	}})
 	defer client.Close()
 	s.day++
-	var kept []string
-	result, failure := crawl.Run(ctx, crawl.Job{
+	var o outcome
+	crawled, failure := crawl.Run(ctx, crawl.Job{
 		Source: &s.source, Previous: s.last, Client: client,
 		Now: func() time.Time { return day(s.day) },
-		Read: func(ctx context.Context, resp *record.Response, start bool) (extract.Result, *record.Failure) {
-			return s.reader.Read(ctx, resp, extract.Options{Rules: s.source.Rules, MinChars: 1, SitePage: !start, Follow: true})
-		},
-		Keep: func(path string, resp *record.Response) {
-			if len(resp.Body) > 0 {
-				kept = append(kept, path)
+		Read: func(ctx context.Context, request fetch.Request, start bool) crawl.Visit {
+			if !start {
+				request.Wants = media.MayBePage
 			}
+			resp, failure := client.Get(ctx, request)
+			if failure != nil {
+				return crawl.Visit{Failure: failure}
+			}
+			result, failure := s.reader.Read(ctx, resp, extract.Options{Rules: s.source.Rules, MinChars: 1, SitePage: !start, ListLinks: true})
+			v := crawl.Visit{
+				URL: resp.URL, Failure: failure, Version: record.PageText(result.Text).Version(), Listed: crawl.Listed(ctx, resp),
+				Keep: func(path string) { o.Text = append(o.Text, record.Page{Path: path, Text: result.Text}) },
+			}
+			for _, link := range result.Hyperlinks {
+				v.Links = append(v.Links, link.URL)
+			}
+			return v
 		},
 	})
 	s.mu.Lock()
-	o := outcome{Result: result, asked: s.asked}
+	o.asked = s.asked
 	s.asked = nil
 	s.mu.Unlock()
 	if failure != nil {
 		return o, failure
 	}
-	slices.Sort(kept)
-	if !slices.EqualFunc(kept, result.Text, func(path string, page record.Page) bool { return path == page.Path }) {
-		s.t.Errorf("evidence was kept of %q, which are not the %d pages with text", kept, len(result.Text))
-	}
-	o.findings = s.compare(result)
+	o.Site = *crawled
+	o.Text.Sort()
+	o.findings = s.compare(o)
 	return o, nil
 }
 
 func day(n int) time.Time { return time.Date(2026, 1, n, 0, 0, 0, 0, time.UTC) }
 
-func (s *site) compare(result crawl.Result) (findings []string) {
+func (s *site) compare(result outcome) (findings []string) {
 	name := func(page record.SitePage) string {
 		u, _ := url.Parse(page.URL)
 		return u.RequestURI()

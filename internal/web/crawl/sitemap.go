@@ -29,6 +29,7 @@ const (
 // sitemap is what one file lists: pages or, if it is an index, other sitemaps.
 type sitemap struct {
 	index     bool
+	feed      bool
 	locations []string
 }
 
@@ -79,6 +80,7 @@ func (c *crawler) readSitemaps(ctx context.Context) bool {
 			return false
 		}
 		address := c.sitemaps[c.sitemapsRead]
+		base, _ := url.Parse(address) // if it has a reply, the client has parsed it
 		listed, failure := c.getSitemap(ctx, address)
 		switch failure = c.tooSlow(ctx, failure); {
 		case is(failure, record.ReasonBudget):
@@ -90,12 +92,29 @@ func (c *crawler) readSitemaps(ctx context.Context) bool {
 			}
 		case listed.index:
 			c.addSitemaps(address, listed.locations)
+		case listed.feed:
+			c.takeFeed(base, listed.locations)
 		default:
-			base, _ := url.Parse(address) // the client has requested it
 			c.reach(c.scope.links(base, listed.locations)...)
 		}
 	}
 	return true
+}
+
+// takeFeed notes the pages that a feed lists. A feed has only the latest, so it does not stand in for links, and a
+// page that has dropped off it is not gone.
+func (c *crawler) takeFeed(base *url.URL, locations []string) {
+	if pages := c.scope.links(base, locations); len(pages) > 0 {
+		c.fed, c.partial = append(c.fed, pages...), true
+	}
+}
+
+// Listed returns the pages that a reply lists, if it is a feed or a sitemap.
+func Listed(ctx context.Context, resp *record.Response) []string {
+	if listed, err := parseXMLSitemap(ctx, resp.Body); err == nil && !listed.index {
+		return listed.locations
+	}
+	return nil
 }
 
 func depth(address string) int { return strings.Count(strings.TrimSuffix(address, "/"), "/") }
@@ -121,8 +140,10 @@ func (c *crawler) getSitemap(ctx context.Context, address string) (sitemap, *rec
 	case status != http.StatusOK:
 		return sitemap{}, &record.Failure{Reason: record.ReasonHTTPStatus, Detail: fmt.Sprintf("The server answered with status %d.", status)}
 	}
-	listed, err := parseSitemap(resp.Body, settings.MaxBytes)
+	listed, err := parseSitemap(ctx, resp.Body, settings.MaxBytes)
 	switch {
+	case err != nil && ctx.Err() != nil:
+		return sitemap{}, outOfBudget()
 	case errors.Is(err, errSitemapTooLarge):
 		return sitemap{}, &record.Failure{Reason: record.ReasonTooLarge, Detail: "Unpacked, it is larger than max_bytes."}
 	case err != nil && (!guess || !errors.Is(err, errNoSitemap)):
@@ -136,10 +157,10 @@ var (
 	errSitemapTooLarge = errors.New("the sitemap is too large")
 )
 
-// parseSitemap reads the XML and the plain-text form of sitemaps.org, packed with gzip or not.
-func parseSitemap(data []byte, limit int64) (sitemap, error) {
+// parseSitemap reads the XML and the plain-text form of sitemaps.org, RSS and Atom, packed with gzip or not.
+func parseSitemap(ctx context.Context, data []byte, limit int64) (sitemap, error) {
 	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
-		unpacked, err := gzip.NewReader(bytes.NewReader(data))
+		unpacked, err := gzip.NewReader(fetch.Bounded(ctx, bytes.NewReader(data), limit))
 		if err != nil {
 			return sitemap{}, err
 		}
@@ -154,42 +175,67 @@ func parseSitemap(data []byte, limit int64) (sitemap, error) {
 	if bytes.HasPrefix(data, []byte("http")) {
 		return sitemap{locations: strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })}, nil
 	}
-	return parseXMLSitemap(data)
+	return parseXMLSitemap(ctx, data)
 }
 
-func parseXMLSitemap(data []byte) (sitemap, error) {
-	const locationDepth = 3 // the <loc> of an image or video lies deeper
-	decoder := xml.NewDecoder(bytes.NewReader(data))
+// locationPaths says where each kind of file has its addresses. That of a picture or an author lies elsewhere.
+var locationPaths = map[string][]string{
+	"urlset":       {"url", "loc"},
+	"sitemapindex": {"sitemap", "loc"},
+	"rss":          {"channel", "item", "link"},
+	"RDF":          {"item", "link"},
+	"feed":         {"entry", "link"},
+}
+
+func parseXMLSitemap(ctx context.Context, data []byte) (sitemap, error) {
+	decoder := xml.NewDecoder(fetch.Bounded(ctx, bytes.NewReader(data), int64(len(data))))
 	decoder.Strict, decoder.CharsetReader = false, charset.NewReaderLabel
 	var (
 		listed   sitemap
-		open     int
+		open     []string
 		location []byte
 	)
 	for {
 		token, err := decoder.RawToken()
-		if err != nil && open == 0 {
+		if err != nil && len(open) == 0 {
 			return sitemap{}, errNoSitemap
 		} else if err != nil {
 			return sitemap{}, err
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			if open++; open == 1 {
-				if listed.index = token.Name.Local == "sitemapindex"; !listed.index && token.Name.Local != "urlset" {
-					return sitemap{}, errNoSitemap
-				}
+			if open = append(open, token.Name.Local); locationPaths[open[0]] == nil {
+				return sitemap{}, errNoSitemap
 			}
-			location = location[:0]
+			location = append(location[:0], entryLink(token)...)
 		case xml.CharData:
 			location = append(location, token...)
 		case xml.EndElement:
-			if open == locationDepth && token.Name.Local == "loc" {
-				listed.locations = append(listed.locations, string(bytes.TrimSpace(location)))
+			if len(open) == 0 {
+				return sitemap{}, errNoSitemap
 			}
-			if open--; open <= 0 {
+			path := locationPaths[open[0]]
+			if address := bytes.TrimSpace(location); len(address) > 0 && slices.Equal(open[1:], path) {
+				listed.locations = append(listed.locations, string(address))
+			}
+			if len(open) == 1 {
+				listed.index, listed.feed = open[0] == "sitemapindex", slices.Contains(path, "link")
 				return listed, nil
 			}
+			open = open[:len(open)-1]
 		}
 	}
+}
+
+// entryLink returns the address in an Atom link that leads to the entry's own page.
+func entryLink(element xml.StartElement) (address string) {
+	for _, attribute := range element.Attr {
+		switch {
+		case attribute.Name.Local == "href":
+			address = attribute.Value
+		case attribute.Name.Local == "rel" && attribute.Value != "alternate":
+			return ""
+		}
+	}
+	return address
 }

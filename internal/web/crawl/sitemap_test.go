@@ -118,3 +118,37 @@ func TestTheShallowestListedPagesGetThePlaces(t *testing.T) {
 	s.file("/sitemap.xml", urlset("/d/0/deep", "/d/linked", "/d/a"))
 	s.want("+/d/ +/d/a", "2 of 4 pages")
 }
+
+func TestAFeedListsPagesAndLosesNone(t *testing.T) {
+	for name, feed := range map[string]string{
+		"RSS":     `<rss><channel><link>/d/home</link><item><link>%s</link><atom:link rel="self" href="/d/self"/></item></channel></rss>`,
+		"RSS 1.0": `<rdf:RDF><channel><link>/d/home</link></channel><item><link> %s </link></item></rdf:RDF>`,
+		"Atom":    `<feed><link href="/d/home"/><entry><link href="%s"/><link href="/d/edit" rel="edit"/></entry></feed>`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, "/d/")
+			s.fallback = func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, document(r.URL.Path)) }
+			s.page("/d/", "linked")
+			s.file("/robots.txt", "Sitemap: /feed")
+			s.file("/feed", fmt.Sprintf(feed, origin+"/d/first"))
+			s.want("+/d/ +/d/first +/d/linked")
+			s.file("/feed", fmt.Sprintf(feed, origin+"/d/second"))
+			s.want("+/d/second")
+			s.status("/d/first", http.StatusNotFound)
+			s.want("-/d/first")
+		})
+	}
+}
+
+func TestDocumentsAreFoundBesideASitemap(t *testing.T) {
+	s := newSite(t, "/d/")
+	s.fallback = func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, document(r.URL.Path)) }
+	s.status("/robots.txt", http.StatusNotFound)
+	s.page("/d/", "sla.PDF#page=2", "unlisted")
+	s.page("/d/a", "fees.xlsx?v=1", "terms.docx", "/outside.pdf")
+	s.file("/sitemap.xml", urlset("/d/a"))
+	s.status("/d/terms.docx", http.StatusForbidden)
+	s.want("+/d/ +/d/a +/d/sla.PDF +/d/fees.xlsx?v=1 !/d/terms.docx:access_denied")
+	s.page("/d/")
+	s.want("-/d/sla.PDF !/d/terms.docx:access_denied")
+}

@@ -4,45 +4,38 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/wait"
 	"fineprint.example/fineprint/internal/web/fetch"
 )
 
-// visit is what came of asking for one address.
 type visit struct {
-	final   *url.URL         // after redirects; nil if no reply came
-	resp    *record.Response // set only beside text
-	at      time.Time
-	text    string
-	links   []string
-	failure *record.Failure
+	Visit
+	final *url.URL // nil if no reply came
+	at    time.Time
 }
 
 func (job *Job) read(ctx context.Context, request fetch.Request, start bool) visit {
-	resp, failure := job.Client.Get(ctx, request)
-	if failure != nil {
-		return visit{failure: failure}
+	v := visit{Visit: job.Read(ctx, request, start), at: job.Now()}
+	if v.URL != "" {
+		v.final, _ = url.Parse(v.URL) // the client has requested it
 	}
-	final, _ := url.Parse(resp.URL) // the client has requested it
-	result, failure := job.Read(ctx, resp, start)
-	v := visit{final: final, at: job.Now(), text: result.Text, links: result.Links}
-	switch {
-	case failure != nil && ctx.Err() != nil:
-		v.failure = outOfBudget()
-	case failure != nil:
-		v.failure = new(*failure)
-		v.failure.RetryAfter = wait.RetryAfter(resp.Header, v.at)
-	case !start && !result.HTML:
-		v.failure = &record.Failure{Reason: record.ReasonUnsupportedType, Detail: "The reply is not an HTML page."}
-	default:
-		v.resp = resp
-		return v
+	if v.Failure != nil && v.final != nil && ctx.Err() != nil {
+		v.Failure = outOfBudget()
 	}
 	return v
+}
+
+// leads returns the addresses that a page's links add to the crawl. Sitemaps list a site's pages and seldom its
+// documents, so links to those count either way.
+func (c *crawler) leads(v visit) []string {
+	if c.byLinks {
+		return c.scope.links(v.final, v.Links)
+	}
+	return c.scope.links(v.final, slices.DeleteFunc(slices.Clone(v.Links), func(link string) bool { return !isDocument(link) }))
 }
 
 func outOfBudget() *record.Failure {
@@ -72,34 +65,34 @@ func (c *crawler) take(asked string, v visit) {
 		return // a redirect got there first
 	}
 	c.finished[asked] = true
-	if is(v.failure, record.ReasonRateLimited) {
+	if is(v.Failure, record.ReasonRateLimited) {
 		c.throttled++
 	}
 	hasText := c.pages[asked] != nil && !c.pages[asked].Read.IsZero()
 	inside := v.final != nil && c.scope.holds(v.final)
 	address := asked
-	if inside && (v.failure == nil || !hasText) {
+	if inside && (v.Failure == nil || !hasText) {
 		address = c.scope.address(v.final)
 	}
 
 	switch {
-	case is(v.failure, record.ReasonNotFound), !hasText && (isNoPage(v.failure) || v.final != nil && !inside):
+	case is(v.Failure, record.ReasonNotFound), !hasText && (isNoPage(v.Failure) || v.final != nil && !inside):
 		c.drop(asked)
-		if is(v.failure, record.ReasonRedirectPage) {
-			c.reach(v.links...)
+		if is(v.Failure, record.ReasonRedirectPage) {
+			c.reach(v.Links...)
 		}
-	case address != asked && (c.finished[address] || v.failure != nil && c.pages[address] != nil):
+	case address != asked && (c.finished[address] || v.Failure != nil && c.pages[address] != nil):
 		c.drop(asked)
 		c.reach(address)
-	case v.failure != nil:
-		c.list(asked, address, v.failure)
-		c.reach(v.links...)
-	case c.pages[address] == nil && c.isTwin(asked, address, v.text):
+	case v.Failure != nil:
+		c.list(asked, address, v.Failure)
+		c.reach(v.Links...)
+	case c.pages[address] == nil && c.isTwin(asked, address, v.Version):
 		c.drop(asked)
 	default:
 		delete(c.pages, asked)
 		c.keep(address, v)
-		c.reach(v.links...)
+		c.reach(v.Links...)
 	}
 }
 
@@ -127,22 +120,21 @@ func (c *crawler) list(asked, address string, failure *record.Failure) {
 		page.Read = before.Read
 	}
 	delete(c.pages, asked)
-	c.pages[address], c.partial = page, true
+	c.pages[address] = page
+	c.partial = c.partial || !isDocument(address) // a document has no links to hide
 	c.reached[address], c.finished[address] = true, true
 }
 
 func (c *crawler) keep(address string, v visit) {
 	page := &record.SitePage{URL: address, Path: pathOf(address), Read: v.at}
-	c.pages[address], c.texts[address] = page, v.text
+	c.pages[address], c.versions[address] = page, v.Version
 	c.reached[address], c.finished[address] = true, true
-	if c.job.Keep != nil {
-		c.job.Keep(page.Path, v.resp)
-	}
+	v.Keep(page.Path)
 }
 
 // isTwin reports whether a new address repeats a watched page, as "/docs/index.html" mostly repeats "/docs/".
 // Only the text can tell, so where the watched one is still to be read, asked goes back into the queue.
-func (c *crawler) isTwin(asked, address, text string) bool {
+func (c *crawler) isTwin(asked, address string, version record.Version) bool {
 	twin := indexTwin(address)
 	if c.pages[twin] == nil || twin == asked {
 		return false
@@ -153,8 +145,8 @@ func (c *crawler) isTwin(asked, address, text string) bool {
 		c.fresh = append(c.fresh, asked)
 		return true
 	}
-	twinText, known := c.texts[twin]
-	return !known || twinText == text
+	twinVersion, known := c.versions[twin]
+	return !known || twinVersion == version
 }
 
 // indexTwin returns the other name of a folder's page, or "" for any other address.

@@ -63,11 +63,7 @@ func (c *crawler) walk(ctx context.Context) bool {
 		running.Go(func() {
 			for t := range tasks {
 				v := c.job.read(ctx, fetch.Request{URL: t.address, Settings: c.job.Source.Request}, false)
-				if c.byLinks {
-					v.links = c.scope.links(v.final, v.links)
-				} else {
-					v.links = nil
-				}
+				v.Links = c.leads(v)
 				t.done <- v
 			}
 		})
@@ -90,7 +86,7 @@ func (c *crawler) walk(ctx context.Context) bool {
 		t := begun[0]
 		begun = begun[1:]
 		v := <-t.done
-		if v.failure = c.tooSlow(ctx, v.failure); is(v.failure, record.ReasonBudget) {
+		if v.Failure = c.tooSlow(ctx, v.Failure); is(v.Failure, record.ReasonBudget) {
 			cut = append(cut, t)
 			continue
 		}

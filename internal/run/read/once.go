@@ -1,0 +1,87 @@
+package read
+
+import (
+	"context"
+
+	"fineprint.example/fineprint/internal/archive/evidence"
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/web/fetch"
+)
+
+// Page is one page that was read for a person to look at.
+type Page struct {
+	extract.Result
+	// URL is where the page's redirects end, and Followed the link that follow led to, also if it was not read.
+	URL, Followed string
+
+	visit *visit
+}
+
+// Once says how a single page is read.
+type Once struct {
+	// Saved, if set, stands for the page's own reply.
+	Saved *record.Response
+	// Earlier is the text that the source gave last.
+	Earlier string
+	// WithinDomain lets the page redirect anywhere in its registrable domain.
+	WithinDomain bool
+}
+
+// Page reads a source's page, or a site's start page, and tells what is left out of its text. The Page is never nil.
+func (w *Reader) Page(ctx context.Context, src *source.Source, o Once) (*Page, *record.Failure) {
+	v := w.newVisit(src, w.newShare())
+	defer v.share.release()
+	v.options.Explain, v.options.ListLinks, v.earlier = true, true, func() string { return o.Earlier }
+	if o.Saved != nil {
+		v.parts[evidence.Part{}] = o.Saved
+	}
+	result, failure := v.read(ctx, fetch.Request{URL: src.URL, Settings: src.Request, WithinDomain: o.WithinDomain})
+	page := &Page{Result: result, Followed: v.followed, visit: v}
+	if own := v.parts[evidence.Part{}]; own != nil {
+		page.URL = own.URL
+	}
+	return page, failure
+}
+
+// Suggest proposes the keys of a new source from two reads of its page.
+func (w *Reader) Suggest(ctx context.Context, first, second *Page) (suggestion extract.Suggestion, failure *record.Failure) {
+	document := func(v *visit) *record.Response {
+		if rendered := v.parts[evidence.Part{Inner: v.main(), Rendered: true}]; rendered != nil {
+			return rendered
+		}
+		return v.parts[evidence.Part{Inner: v.main()}]
+	}
+	v := second.visit
+	o := v.options
+	// Each of its readings counts the frames anew, and finds their replies at hand.
+	o.ReadFrame = func(address string) (*extract.Result, *record.Failure) {
+		v.frameBytes = 0
+		return v.frameReader(ctx, []string{document(v).URL})(address)
+	}
+	w.onCore(func() { suggestion, failure = w.extractor.Suggest(ctx, document(first.visit), document(v), o) })
+	return suggestion, failure
+}
+
+// Site is a site that was read for a person to look at.
+type Site struct {
+	Text   record.Text
+	Margin string
+	Crawl  *record.Site
+}
+
+// Site crawls a site as if for the first time.
+func (w *Reader) Site(ctx context.Context, src *source.Source) (Site, *record.Failure, error) {
+	s, err := w.newSiteRead(src)
+	if err != nil {
+		return Site{}, nil, err
+	}
+	defer s.spool.Close()
+	crawled, failure := s.crawl(ctx, nil)
+	if failure != nil {
+		return Site{}, failure, nil
+	}
+	got, failure, err := s.gather("")
+	return Site{got.text, got.margin, crawled}, failure, err
+}

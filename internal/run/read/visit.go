@@ -1,0 +1,156 @@
+package read
+
+import (
+	"context"
+
+	"fineprint.example/fineprint/internal/archive/evidence"
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/text/media"
+	"fineprint.example/fineprint/internal/wait"
+	"fineprint.example/fineprint/internal/web/fetch"
+)
+
+// replies gives the parts of a page from where they are kept, or evidence.ErrNotKept.
+type replies func(evidence.Part) (*record.Response, error)
+
+// visit is one page on its way to a text: its reply, the document that it follows, its frames, and what a browser made
+// of each. One goroutine uses it at a time.
+type visit struct {
+	*Reader
+	src     *source.Source
+	options extract.Options
+	share   *share
+	// earlier returns the text that the page gave last, which a feed builds on.
+	earlier func() string
+	// parts holds every reply that the text rests on.
+	parts map[evidence.Part]*record.Response
+	// kept, if set, is asked for a part before the web is. With offline, the web is not asked at all.
+	kept    replies
+	offline bool
+	// skipFrames leaves each frame's address in its place.
+	skipFrames bool
+	// followed is the address of the link that was followed.
+	followed string
+	// frames holds the addresses of the frames that were asked for, and frameBytes the size of their replies.
+	frames     []string
+	frameBytes int64
+}
+
+func (w *Reader) newVisit(src *source.Source, share *share) *visit {
+	return &visit{
+		Reader: w, src: src, share: share, parts: map[evidence.Part]*record.Response{},
+		options: extract.Options{Rules: src.Rules, Anchor: src.Anchor, MinChars: src.MinChars},
+	}
+}
+
+// asSitePage makes it the visit of a site's page other than the start page.
+func (v *visit) asSitePage() {
+	v.options.SitePage, v.options.Anchor, v.options.MinChars = true, "", 0
+}
+
+// siteOf returns a request that reaches all that a source's frames and its followed link may lead to.
+func siteOf(src *source.Source) fetch.Request {
+	return fetch.Request{URL: src.URL, Settings: src.Request, WithinDomain: true}
+}
+
+// get returns the reply to a request, which is the page's own for the empty inner.
+func (v *visit) get(ctx context.Context, inner string, request fetch.Request) (*record.Response, *record.Failure) {
+	return v.part(evidence.Part{Inner: inner}, func() (*record.Response, *record.Failure) {
+		request.MakeRoom = v.share.take
+		return v.client.Get(ctx, request)
+	})
+}
+
+// part returns a part that is at hand, or else makes it.
+func (v *visit) part(part evidence.Part, fresh func() (*record.Response, *record.Failure)) (*record.Response, *record.Failure) {
+	resp := v.parts[part]
+	if resp == nil && v.kept != nil {
+		resp, _ = v.kept(part) // one that cannot be read back is as good as none
+	}
+	if resp == nil && v.offline {
+		return nil, fail(record.ReasonNotFound, "The reply is not kept.")
+	}
+	if resp == nil {
+		var failure *record.Failure
+		if resp, failure = fresh(); failure != nil {
+			return nil, failure
+		}
+	}
+	v.parts[part] = resp
+	return resp, nil
+}
+
+// read asks for a page, and returns its text.
+func (v *visit) read(ctx context.Context, request fetch.Request) (extract.Result, *record.Failure) {
+	if _, failure := v.get(ctx, "", request); failure != nil {
+		return extract.Result{}, failure
+	}
+	if _, failure := v.document(ctx); failure != nil {
+		return extract.Result{}, failure
+	}
+	return v.text(ctx)
+}
+
+// main names the part that the text is read from.
+func (v *visit) main() string { return mainPart(v.options.Rules) }
+
+func mainPart(rules record.Rules) string {
+	if rules.Follow != "" {
+		return evidence.Followed
+	}
+	return ""
+}
+
+// text reads the document.
+func (v *visit) text(ctx context.Context) (extract.Result, *record.Failure) {
+	o := v.options
+	if !v.skipFrames {
+		o.ReadFrame = v.frameReader(ctx, []string{v.parts[evidence.Part{Inner: v.main()}].URL})
+	}
+	result, failure := v.extract(ctx, v.main(), o)
+
+	// Stars have replaced a credential in each reply. But markup, an encoding or a PDF can hold one in other bytes.
+	credentials := v.credentials.Of(siteOf(v.src))
+	if credentials.ShowIn(result.Text) || credentials.ShowIn(result.Margin) {
+		failure = fail(record.ReasonCredential, "The page repeats its host's credential in a form that cannot be taken out, so nothing of it was kept.")
+		failure.Hint = "Watch a page that does not show the credential."
+		result = extract.Result{}
+	}
+	if failure != nil {
+		return result, credentials.HideInFailure(failure)
+	}
+	return result, nil
+}
+
+// extract reads a part that get has returned, after its scripts ran if the rules say so.
+func (v *visit) extract(ctx context.Context, inner string, o extract.Options) (result extract.Result, failure *record.Failure) {
+	resp := v.parts[evidence.Part{Inner: inner}]
+	if o.Rules.Render && resp.Status/100 == 2 && media.Of(resp).Format == media.HTML {
+		if resp, failure = v.render(ctx, inner); failure != nil {
+			return result, failure
+		}
+	}
+	v.onCore(func() { result, failure = v.extractor.Read(ctx, resp, o) })
+	if failure != nil && failure.RetryAfter == 0 {
+		failure.RetryAfter = wait.RetryAfter(resp.Header, v.env.Clock())
+	}
+	return result, failure
+}
+
+func (v *visit) render(ctx context.Context, inner string) (*record.Response, *record.Failure) {
+	resp := v.parts[evidence.Part{Inner: inner}]
+	return v.part(evidence.Part{Inner: inner, Rendered: true}, func() (document *record.Response, failure *record.Failure) {
+		v.onCore(func() { _, failure = v.extractor.Read(ctx, resp, extract.Options{}) })
+		if failure != nil && failure.Reason == record.ReasonBotWall { // a challenge is never run
+			return nil, failure
+		}
+		credentials := v.credentials.Of(siteOf(v.src))
+		if document, failure = v.browser.Render(ctx, resp, v.src.Request); failure != nil {
+			return nil, credentials.HideInFailure(failure)
+		}
+		credentials.HideIn(document)
+		return document, nil
+	})
+}
