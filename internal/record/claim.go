@@ -17,6 +17,12 @@ type Claim struct {
 	Ends    time.Time `json:"ends,omitzero"`
 }
 
+// Equal reports whether both have the same keys.
+func (c Claim) Equal(other Claim) bool {
+	c.Ends, other.Ends = c.Ends.UTC(), other.Ends.UTC()
+	return c == other
+}
+
 // OnlySays reports whether the claim has words of ours, and neither a quote nor a pattern to hold them against.
 func (c Claim) OnlySays() bool { return c.Says != "" && c.Pattern == "" && c.Quote == "" }
 

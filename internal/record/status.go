@@ -32,12 +32,14 @@ type SourceStatus struct {
 	Name         string          `json:"name"`
 	URL          string          `json:"url"`
 	Manual       bool            `json:"manual"`
-	Outcome      *Outcome        `json:"outcome"` // of the last read
+	TellOnly     bool            `json:"tell_only"` // review = false
+	Outcome      *Outcome        `json:"outcome"`   // of the last read
 	Reason       Reason          `json:"reason"`
 	Message      string          `json:"message"` // of the failure; may quote watched text
 	LastGoodRead *time.Time      `json:"last_good_read"`
 	Pages        int             `json:"pages"`
 	FailedPages  int             `json:"failed_pages"`
+	ChangedPages int             `json:"changed_pages"` // in the last read
 	Accepted     *AcceptedStatus `json:"accepted"`
 	Pending      *PendingStatus  `json:"pending"`
 	Claims       []ClaimStatus   `json:"claims"`
@@ -58,13 +60,14 @@ type AcceptedStatus struct {
 
 // PendingStatus is the open candidate.
 type PendingStatus struct {
-	Version  Version    `json:"version"`
-	Kind     Kind       `json:"kind"`
-	Since    time.Time  `json:"since"`
-	Deadline *time.Time `json:"deadline"`
-	Pull     *int       `json:"pull"`
-	Pages    int        `json:"pages"` // that differ from the accepted text
-	Edited   bool       `json:"edited"`
+	Version   Version    `json:"version"`
+	Kind      Kind       `json:"kind"`
+	Since     time.Time  `json:"since"`
+	Deadline  *time.Time `json:"deadline"`
+	Pull      *int       `json:"pull"`
+	HeldUntil *time.Time `json:"held_until"` // when it may get its pull request, if the daily cap holds that back
+	Pages     int        `json:"pages"`      // that differ from the accepted text
+	Edited    bool       `json:"edited"`
 }
 
 // ClaimStatus is one claim at one time.

@@ -9,7 +9,7 @@ import (
 // Configure gives a state the claims of its source's file, and reports whether any moved. Call it before decisions
 // are taken in, so that a new claim is held against the text that it was written beside.
 func Configure(s *record.State, claims []record.Claim) bool {
-	moved := !slices.EqualFunc(s.Claims, claims, func(have record.ClaimState, want record.Claim) bool { return have.Claim == want })
+	moved := !slices.EqualFunc(s.Claims, claims, func(have record.ClaimState, want record.Claim) bool { return have.Equal(want) })
 	if moved {
 		states := make([]record.ClaimState, len(claims))
 		for i, want := range claims {

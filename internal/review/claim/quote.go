@@ -121,22 +121,13 @@ func Successor(words string, change diff.Change) string {
 // maxSentence is the longest text that is offered as a quote.
 const maxSentence = 1_000
 
-// sentenceEnd leaves out a full stop before a small letter or a digit, which is that of an abbreviation.
-var sentenceEnd = regexp.MustCompile(`[.!?؟]["”’)]? [^\p{Ll}\d]|[。！？].`)
-
 func sentences(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for line := range strings.Lines(text) {
-			for line = strings.TrimPrefix(strings.TrimSpace(line), "• "); line != ""; {
-				end := len(line)
-				if match := sentenceEnd.FindStringIndex(line); match != nil {
-					_, size := utf8.DecodeLastRuneInString(line[:match[1]])
-					end = match[1] - size
-				}
-				if end <= maxSentence && !yield(strings.TrimSpace(line[:end])) {
+			for _, sentence := range diff.Sentences(strings.TrimPrefix(line, "• ")) {
+				if len(sentence) <= maxSentence && !yield(sentence) {
 					return
 				}
-				line = line[end:]
 			}
 		}
 	}

@@ -23,11 +23,6 @@ func Read(c record.Claim, text record.Text) (record.Reading, error) {
 	return readWords(cmp.Or(c.Quote, c.Says), text), nil
 }
 
-// ReadPatterns is Refresh.
-func ReadPatterns(s *record.State, now time.Time, load Loader) ([]record.Event, error) {
-	return Refresh(s, now, load)
-}
-
 // Refresh brings what each claim reads up to the accepted and the pending version, loading a text only when one of
 // them moved. It returns the new mismatches.
 func Refresh(s *record.State, now time.Time, load Loader) ([]record.Event, error) {

@@ -19,7 +19,7 @@ func Status(states []*record.State, at time.Time) record.Status {
 
 func sourceStatus(s *record.State, at time.Time) record.SourceStatus {
 	status := record.SourceStatus{
-		ID: s.ID, Name: s.Name, URL: s.URL, Manual: s.Policy.Manual,
+		ID: s.ID, Name: s.Name, URL: s.URL, Manual: s.Policy.Manual, TellOnly: s.Policy.TellOnly,
 		Outcome: orNull(s.Read.Outcome), LastGoodRead: orNull(s.LastGoodRead), Claims: Of(s, at),
 	}
 	if failure := s.Read.Failure; failure != nil {
@@ -39,14 +39,20 @@ func sourceStatus(s *record.State, at time.Time) record.SourceStatus {
 	if s.Read.Outcome.Failed() {
 		status.FailedPages = max(status.FailedPages, 1)
 	}
+	if s.Read.Outcome == record.Changed {
+		status.ChangedPages = 1
+		if s.Pending != nil {
+			status.ChangedPages = max(1, s.Pending.Summary.PageCount)
+		}
+	}
 	if a := s.Accepted; a != nil {
 		status.Accepted = &record.AcceptedStatus{Version: a.Version, At: a.At, By: a.By, Edited: a.Edited}
 	}
 	if c := s.Pending; c != nil {
 		deadline, _ := s.Deadline()
 		status.Pending = &record.PendingStatus{
-			Version: c.Version, Kind: c.Kind, Since: c.Since, Deadline: orNull(deadline), Pull: orNull(c.Pull),
-			Pages: max(1, c.Summary.PageCount), Edited: c.Edited,
+			Version: c.Version, Kind: c.Kind, Since: c.Since, Deadline: orNull(deadline), Pull: orNull(c.AnyPull()),
+			Pages: max(1, c.Summary.PageCount), Edited: c.Edited, HeldUntil: orNull(s.HeldUntil(at)),
 		}
 	}
 	return status

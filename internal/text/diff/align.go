@@ -1,178 +1,122 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
-	"sort"
+	"strconv"
+	"strings"
+
+	gitdiff "github.com/go-git/go-git/v5/utils/diff"
+	"github.com/sergi/go-diff/diffmatchpatch"
 )
-
-// budget is how many more steps a comparison may spend on work that grows faster than its input.
-type budget int
-
-func newBudget() *budget {
-	steps := budget(60_000_000)
-	return &steps
-}
-
-// spend takes steps from the budget, unless too few are left.
-func (b *budget) spend(steps int) bool {
-	if int(*b) < steps {
-		return false
-	}
-	*b -= budget(steps)
-	return true
-}
 
 // match says that a[old] and b[new] are the same item.
 type match struct{ old, new int }
 
-// item is a string that both sides hold, by a number that stands for it, and its place.
+// item is a line or word, by a number that stands for it, and its place.
 type item struct{ id, at int }
 
-// maxEdits bounds the search for a shortest edit, whose memory is the square of it.
-const maxEdits = 1500
+// maxAligned is the most items that the library is given at once. Its time grows with their square, and its only
+// other bound is a clock, which would make the result depend on the machine.
+const maxAligned = 4_000
 
-// align returns a common subsequence of a and b: a longest one unless they are too tangled to search.
-func align(a, b []string, work *budget) []match {
-	var matches []match
-	head, tail := 0, 0
-	for head < len(a) && head < len(b) && a[head] == b[head] {
-		matches = append(matches, match{head, head})
-		head++
+// align returns a common subsequence of a and b, in order.
+func align(a, b []string) []match {
+	ids := make(map[string]int, len(a))
+	number := func(all []string) []item {
+		items := make([]item, len(all))
+		for i, s := range all {
+			id, known := ids[s]
+			if !known {
+				id = len(ids)
+				ids[s] = id
+			}
+			items[i] = item{id, i}
+		}
+		return items
 	}
-	for tail < len(a)-head && tail < len(b)-head && a[len(a)-1-tail] == b[len(b)-1-tail] {
+	return alignItems(make([]match, 0, min(len(a), len(b))), number(a), number(b))
+}
+
+func alignItems(matches []match, x, y []item) []match {
+	for len(x) > 0 && len(y) > 0 && x[0].id == y[0].id {
+		matches, x, y = append(matches, match{x[0].at, y[0].at}), x[1:], y[1:]
+	}
+	tail := 0
+	for tail < min(len(x), len(y)) && x[len(x)-1-tail].id == y[len(y)-1-tail].id {
 		tail++
 	}
-	if x, y := common(a[head:len(a)-tail], b[head:len(b)-tail], head); len(x) > 0 {
-		middle, ok := shortestEdit(x, y, work)
-		if !ok {
-			middle = anchored(x, y, work)
-		}
-		matches = append(matches, middle...)
+	tailX, tailY := x[len(x)-tail:], y[len(y)-tail:]
+	x, y = x[:len(x)-tail], y[:len(y)-tail]
+	// What only one side holds can match nothing.
+	inX, inY := places(x), places(y)
+	x = slices.DeleteFunc(x, func(it item) bool { return inY[it.id] == 0 })
+	y = slices.DeleteFunc(y, func(it item) bool { return inX[it.id] == 0 })
+	switch {
+	case len(x) == 0:
+	case len(x)+len(y) <= maxAligned:
+		matches = shortestEdit(matches, x, y)
+	default:
+		middle := pivot(x, y)
+		matches = alignItems(alignItems(matches, x[:middle.old], y[:middle.new]), x[middle.old:], y[middle.new:])
 	}
-	for ; tail > 0; tail-- {
-		matches = append(matches, match{len(a) - tail, len(b) - tail})
-	}
-	return matches
-}
-
-// common drops the strings that only one side holds, since they can match nothing.
-func common(a, b []string, offset int) (x, y []item) {
-	if len(a) == 0 || len(b) == 0 {
-		return nil, nil
-	}
-	ids := make(map[string]int, len(a))
-	for i, s := range a {
-		ids[s] = i
-	}
-	inBoth := make([]bool, len(a))
-	for i, s := range b {
-		if id, ok := ids[s]; ok {
-			inBoth[id] = true
-			y = append(y, item{id, offset + i})
-		}
-	}
-	for i, s := range a {
-		if id := ids[s]; inBoth[id] {
-			x = append(x, item{id, offset + i})
-		}
-	}
-	return x, y
-}
-
-// shortestEdit is Myers's greedy search. reach[d][i] is how far into x a path with d edits gets on the
-// diagonal 2i-d.
-func shortestEdit(x, y []item, work *budget) ([]match, bool) {
-	var reach [][]int32
-	// start returns where the path to reach[d][i] stands after its last edit, and which path it extends.
-	start := func(d, i int) (at, from int) {
-		switch {
-		case d == 0:
-			return 0, 0
-		case i == 0 || i < d && reach[d-1][i-1] < reach[d-1][i]:
-			return int(reach[d-1][i]), i
-		default:
-			return int(reach[d-1][i-1]) + 1, i - 1
-		}
-	}
-	for d := range maxEdits {
-		reach = append(reach, make([]int32, d+1))
-		for i := range d + 1 {
-			first, _ := start(d, i)
-			at, diagonal := first, 2*i-d
-			for at < len(x) && at-diagonal < len(y) && x[at].id == y[at-diagonal].id {
-				at++
-			}
-			if !work.spend(1 + at - first) {
-				return nil, false
-			}
-			reach[d][i] = int32(at)
-			if at < len(x) || at-diagonal < len(y) {
-				continue
-			}
-			var matches []match
-			for back := d; back >= 0; back-- {
-				first, from := start(back, i)
-				for at := int(reach[back][i]) - 1; at >= first; at-- {
-					matches = append(matches, match{x[at].at, y[at-(2*i-back)].at})
-				}
-				i = from
-			}
-			slices.Reverse(matches)
-			return matches, true
-		}
-	}
-	return nil, false
-}
-
-// anchored matches the n-th occurrence of each item with its n-th on the other side, keeps the most of those
-// that are in order, and searches only between them.
-func anchored(x, y []item, work *budget) []match {
-	places := map[int][]int{}
-	for j, it := range y {
-		places[it.id] = append(places[it.id], j)
-	}
-	var candidates []match
-	for i, it := range x {
-		if left := places[it.id]; len(left) > 0 {
-			candidates = append(candidates, match{i, left[0]})
-			places[it.id] = left[1:]
-		}
-	}
-	var matches []match
-	var next match
-	for _, anchor := range append(longestRising(candidates), match{len(x), len(y)}) {
-		if anchor.old > next.old && anchor.new > next.new {
-			between, _ := shortestEdit(x[next.old:anchor.old], y[next.new:anchor.new], work)
-			matches = append(matches, between...)
-		}
-		if anchor.old < len(x) {
-			matches = append(matches, match{x[anchor.old].at, y[anchor.new].at})
-		}
-		next = match{anchor.old + 1, anchor.new + 1}
+	for i := range tail {
+		matches = append(matches, match{tailX[i].at, tailY[i].at})
 	}
 	return matches
 }
 
-// longestRising returns the longest subsequence whose new places rise.
-func longestRising(matches []match) []match {
-	var ends []int // ends[n] is the match that ends the best subsequence of length n+1
-	previous := make([]int, len(matches))
-	for i, m := range matches {
-		n := sort.Search(len(ends), func(n int) bool { return matches[ends[n]].new > m.new })
-		if n > 0 {
-			previous[i] = ends[n-1]
-		}
-		if n == len(ends) {
-			ends = append(ends, i)
-		}
-		ends[n] = i
-	}
-	rising := make([]match, len(ends))
-	for n := len(ends) - 1; n >= 0; n-- {
-		rising[n] = matches[ends[n]]
-		if n > 0 {
-			ends[n-1] = previous[ends[n]]
+// places holds the index of each item plus one, or -1 for an item that repeats.
+func places(items []item) map[int]int {
+	all := make(map[int]int, len(items))
+	for i, it := range items {
+		if all[it.id] == 0 {
+			all[it.id] = i + 1
+		} else {
+			all[it.id] = -1
 		}
 	}
-	return rising
+	return all
+}
+
+// pivot finds where to cut both sides in two: at an item near the middle that each holds once. The median of those
+// is not one that has moved.
+func pivot(x, y []item) match {
+	var once []match
+	inX, inY := places(x), places(y)
+	for i := len(x)/4 + 1; i < len(x)*3/4; i++ {
+		if id := x[i].id; inX[id] > 0 && inY[id] > 0 {
+			once = append(once, match{i, inY[id] - 1})
+		}
+	}
+	if len(once) == 0 {
+		return match{len(x) / 2, len(y) / 2}
+	}
+	slices.SortFunc(once, func(a, b match) int { return cmp.Compare(a.new, b.new) })
+	return once[len(once)/2]
+}
+
+func shortestEdit(matches []match, x, y []item) []match {
+	asLines := func(items []item) string {
+		var text []byte
+		for _, it := range items {
+			text = append(strconv.AppendInt(text, int64(it.id), 36), '\n')
+		}
+		return string(text)
+	}
+	// With no timeout the library takes no short cut.
+	for _, run := range gitdiff.DoWithTimeout(asLines(x), asLines(y), 0) {
+		switch n := strings.Count(run.Text, "\n"); run.Type {
+		case diffmatchpatch.DiffDelete:
+			x = x[n:]
+		case diffmatchpatch.DiffInsert:
+			y = y[n:]
+		case diffmatchpatch.DiffEqual:
+			for i := range n {
+				matches = append(matches, match{x[i].at, y[i].at})
+			}
+			x, y = x[n:], y[n:]
+		}
+	}
+	return matches
 }

@@ -1,11 +1,18 @@
 // Package diff says how two versions of a text differ, in terms that an editor can decide on.
 //
-// Summarize gives the size of a change, Compare its substance, and Unified the form that tools read. All three
-// are deterministic, and their time is bounded by a count of steps, not by a clock: where a text is too tangled
-// for that, the answer is coarser but still complete. Nothing here is escaped.
+// Compare gives the substance of a change, Summarize as much of it as a notice holds, and Unified the form that tools
+// read. All are deterministic, and their time grows with the text: where one is too tangled for that, the answer is
+// coarser but still complete. Nothing here is escaped.
+//
+// Lines are compared in rows.go and pair.go, and words in words.go. Values are compared apart from those, by what
+// they belong to: layout.go finds that, and moves.go compares it. weight.go says what matters most.
 package diff
 
-import "fineprint.example/fineprint/internal/record"
+import (
+	"slices"
+
+	"fineprint.example/fineprint/internal/record"
+)
 
 // Change is all that differs between two versions.
 type Change struct {
@@ -13,8 +20,14 @@ type Change struct {
 	Shape          Shape
 	Pages          []Page   // those that differ, sorted by Path
 	Shared         []Shared // the edits made on several pages, the most widespread first
-	Values         []Value  // the weightiest kind first, and then in the order of the text
+	Moves          []Move   // the weightiest kind first, and then in the order of the text
+	Swaps          []Swap   // the most frequent first
+	Alerts         []string // the alert words that stand in a changed line
+	Values         []Value
 }
+
+// Value is Move.
+type Value = Move
 
 // Status says what became of a page.
 type Status string
@@ -33,6 +46,8 @@ type Page struct {
 	Added, Removed int // lines
 	Shape          Shape
 	Hunks          []Hunk
+	// TooLarge is set when its values were not compared.
+	TooLarge bool
 }
 
 // Hunk is a run of rows that differ, with up to two unchanged rows on either side.
@@ -66,8 +81,13 @@ type Row struct {
 	Spans []Span
 	// Shape is Renumbering or Typography for an Edited row whose words are the same.
 	Shape Shape
-	// Shared is set when Change.Shared stands for this row.
-	Shared bool
+	// Was and Is say where a changed row stood and stands, if it is in a table, a card or data.
+	Was, Is *Place
+	// Weight is that of a changed row, whether or not it holds an Alert word.
+	Weight Weight
+	Alert  bool
+	// Shared is set when Change.Shared stands for this row, and Told when Change.Moves tells all of its change.
+	Shared, Told bool
 }
 
 // Span is a run of words.
@@ -84,56 +104,48 @@ type Shared struct {
 	Alike bool
 }
 
-// Compare returns the change from one text to another. Before may be nil.
-func Compare(before, after record.Text) Change {
+// Compare returns the change from one text to another. Before may be nil. Lines with an alert word weigh the most.
+func Compare(before, after record.Text, alert ...string) Change {
 	var change Change
-	work := newBudget()
 	var total tally
+	work := newBudget()
 	for pair := range pagePairs(before, after) {
 		if !pair.differs() {
 			total.keep(len(pair.old))
 			continue
 		}
-		rows, added, removed := compareLines(splitLines(pair.old), splitLines(pair.new), work)
-		page := Page{Path: pair.path, Status: pair.status, Added: added, Removed: removed, Hunks: hunks(rows)}
-		var own tally
-		own.count(rows)
-		total.count(rows)
+		old, now := splitLines(pair.old), splitLines(pair.new)
+		rows := lineRows(old, now)
+		page := Page{Path: pair.path, Status: pair.status, Added: len(rows) - len(old), Removed: len(rows) - len(now)}
+		markMoved(rows)
 		if pair.status == PageChanged {
-			page.Shape = own.shape()
+			values := compareValues(old, now, rows)
+			rows = pairAll(rows, pairing{work, values})
+			values.annotate(rows)
+			for _, move := range values.moves[:min(len(values.moves), maxMoves-len(change.Moves))] {
+				move.Path = pair.path
+				change.Moves = append(change.Moves, move)
+			}
+			var own tally
+			own.count(rows)
+			page.Shape, page.TooLarge = own.shape(), values.tooLarge
 		}
-		change.Added += added
-		change.Removed += removed
+		total.count(rows)
+		page.Hunks = hunks(rows)
+		change.Added += page.Added
+		change.Removed += page.Removed
 		change.Pages = append(change.Pages, page)
 	}
-	if before != nil {
-		change.Shape = total.shape()
+	if before == nil {
+		return change
 	}
+	if change.Shape = total.shape(); change.Shape == Replacement {
+		// All values of the one text are gone and all of the other new, which says nothing.
+		change.Moves = slices.DeleteFunc(change.Moves, func(m Move) bool { return !m.paired() })
+	}
+	change.Moves = rankMoves(change.Moves)
+	change.Values = change.Moves
+	change.weigh(alert)
 	change.Shared = share(change.Pages)
-	change.Values = values(change.Pages)
 	return change
-}
-
-// summaryPages is how many pages a Summary names.
-const summaryPages = 3
-
-// Summarize counts the lines and pages that differ. Before may be nil.
-func Summarize(before, after record.Text) record.Summary {
-	var summary record.Summary
-	work := newBudget()
-	for pair := range pagePairs(before, after) {
-		if !pair.differs() {
-			continue
-		}
-		old, now := splitLines(pair.old), splitLines(pair.new)
-		kept := len(align(old, now, work))
-		summary.Added += len(now) - kept
-		summary.Removed += len(old) - kept
-		if pair.path != "" {
-			if summary.PageCount++; summary.PageCount <= summaryPages {
-				summary.Pages = append(summary.Pages, pair.path)
-			}
-		}
-	}
-	return summary
 }

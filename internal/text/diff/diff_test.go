@@ -94,42 +94,6 @@ func TestShapes(t *testing.T) {
 	}
 }
 
-func TestValues(t *testing.T) {
-	for _, c := range []struct{ old, now, want string }{
-		{"Margherita | 9,90 €", "Margherita | 12,90 €", "9,90 €>12,90 €@Margherita"},
-		{"Premium\n$9/month", "Premium\n$12/month", "$9>$12@Premium"},
-		{"Delivery: EUR 5", "Delivery: USD 5", "EUR 5>USD 5@Delivery"},
-		{"Refunds take 30 days.", "Refunds take 30 weeks.", "30 days>30 weeks@Refunds take"},
-		{"Notice is thirty (30) days.", "Notice is fourteen (14) days.", "30 days>14 days@Notice is fourteen"},
-		{"Reply in twenty-four hours.", "Reply in forty-eight hours.", "twenty-four hours>forty-eight hours@Reply in"},
-		{"We keep it 6 years, at 100%.", "We store it six (6) years, at 100 %.", ""},
-		{"Speed 100 MBps", "Speed 100 Mbps", "100 MBps>100 Mbps@Speed"},
-		{"See section 16 may apply", "See section 17 may apply", "16>17@See section"},
-		{"Write to 3172 North Road", "Write to Suite 5 Elm Street", ""},
-		{"Updated: January 2, 2026", "Updated: March 2, 2026", "January 2, 2026>March 2, 2026@Updated"},
-		{"Gültig ab 1. März 2026.", "Gültig ab 1. März 2027.", "1. März 2026>1. März 2027@Gültig ab"},
-		{"Vigente 3 de mayo de 2026", "Vigente 4 de mayo de 2026", "3 de mayo de 2026>4 de mayo de 2026@Vigente"},
-		{"改定日2026年4月1日", "改定日2026年5月1日", "2026年4月1日>2026年5月1日@改定日"},
-		{"月額料金980円", "月額料金1,280円", "980円>1,280円@月額料金"},
-		{"Valid until Friday", "Valid until Thursday", "Friday>Thursday@Valid until"},
-		{"Interest 0.5%", "Interest -0.5%", "0.5%>-0.5%@Interest"},
-		{"Storage 50GB", "Storage 20GB", "50GB>20GB@Storage"},
-		{"Pasta | 8 € | 11 €", "Pasta | 8 € | 12 €", "11 €>12 €@Pasta"},
-		{"Pasta | 8 €", "Pasta | 8 €\nService fee | 2 €", ">2 €@Service fee"},
-		{"Version 3 of it\nPasta | 8 €", "Version 4 of it\nPasta | 9 €", "8 €>9 €@Pasta 3>4@Version"},
-		{"We charge 5 € today.", "We bill 5 € today.", ""},
-		{"3. You pay us.", "4. You pay them.", ""},
-	} {
-		var got []string
-		for _, v := range Compare(text(c.old), text(c.now)).Values {
-			got = append(got, v.Old+">"+v.New+"@"+v.Label)
-		}
-		if strings.Join(got, " ") != c.want {
-			t.Errorf("%q to %q: got %q, want %q", c.old, c.now, got, c.want)
-		}
-	}
-}
-
 func TestSite(t *testing.T) {
 	site := func(release, banner string, pages ...string) (all record.Text) {
 		for _, page := range pages {
@@ -157,7 +121,8 @@ func TestSite(t *testing.T) {
 		t.Errorf("shared edits: got %q, want %q", shared, want)
 	}
 	want := record.Summary{Added: 14, Removed: 13, Pages: []string{"a.txt", "b.txt", "c.txt"}, PageCount: 7}
-	if got := Summarize(before, after); !reflect.DeepEqual(got, want) {
+	got := Summarize(before, after)
+	if got := (record.Summary{Added: got.Added, Removed: got.Removed, Pages: got.Pages, PageCount: got.PageCount}); !reflect.DeepEqual(got, want) {
 		t.Errorf("summary: got %+v, want %+v", got, want)
 	}
 }
@@ -272,7 +237,7 @@ func TestAlignmentIsLongest(t *testing.T) {
 				}
 			}
 		}
-		if got := align(a, b, newBudget()); len(got) != longest[len(a)][len(b)] {
+		if got := align(a, b); len(got) != longest[len(a)][len(b)] {
 			t.Fatalf("%q and %q: got %v, want %d matches", a, b, got, longest[len(a)][len(b)])
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/value"
 )
 
 const (
@@ -38,8 +39,8 @@ func IgnoreRule(a, b string) (pattern string, ok bool) {
 			recognisable = recognisable || strings.Count(x[i], ":") >= 2
 		case x[i] == y[i]:
 			parts[i] = regexp.QuoteMeta(x[i])
-			recognisable = recognisable || hasWord(x[i]) && wordKind(strings.TrimFunc(x[i], unicode.IsPunct)) == plainWord
-		case i > 0 && hasDigit(x[i-1]) && wordKind(x[i]) == unitWord && wordKind(y[i]) == unitWord:
+			recognisable = recognisable || hasWord(x[i]) && value.RoleOf(strings.TrimFunc(x[i], unicode.IsPunct)) == value.Plain
+		case i > 0 && value.HasDigit(x[i-1]) && value.RoleOf(x[i]) == value.Unit && value.RoleOf(y[i]) == value.Unit:
 			parts[i] = `\pL+`
 		default:
 			var telling bool
@@ -59,9 +60,9 @@ func IgnoreRule(a, b string) (pattern string, ok bool) {
 
 func prices(line string) []string {
 	var all []string
-	for _, q := range quantities(line) {
-		if q.kind <= Percentage || q.kind == Number && hasCents(line[q.from:q.to]) {
-			all = append(all, line[q.from:q.to])
+	for _, q := range value.Find(line) {
+		if q.Kind <= value.Percentage || q.Kind == value.Number && value.HasCents(line[q.From:q.To]) {
+			all = append(all, line[q.From:q.To])
 		}
 	}
 	return all
@@ -72,10 +73,10 @@ func datedFields(line string) []bool {
 	fields := strings.Split(line, " ")
 	dated := make([]bool, len(fields))
 	for i, field := range fields {
-		dated[i] = wordKind(strings.TrimRight(field, ",.")) == weekdayWord
+		dated[i] = value.RoleOf(strings.TrimRight(field, ",.")) == value.Weekday
 	}
-	for _, q := range quantities(line) {
-		for i := strings.Count(line[:q.from], " "); q.kind == Date && i <= strings.Count(line[:q.to], " "); i++ {
+	for _, q := range value.Find(line) {
+		for i := strings.Count(line[:q.From], " "); q.Kind == value.Date && i <= strings.Count(line[:q.To], " "); i++ {
 			dated[i] = true
 		}
 	}
@@ -92,10 +93,10 @@ func datePattern(field string) string {
 		if n == 0 {
 			n = strings.IndexFunc(field+"0", func(r rune) bool { return unicode.IsLetter(r) || '0' <= r && r <= '9' })
 		}
-		switch kind := wordKind(field[:n]); {
+		switch kind := value.RoleOf(field[:n]); {
 		case digits > 0:
 			pattern.WriteString(`\d+`)
-		case kind == monthWord || kind == weekdayWord || kind == clockWord:
+		case kind == value.Month || kind == value.Weekday || kind == value.Clock:
 			pattern.WriteString(`\pL+`)
 		default:
 			pattern.WriteString(regexp.QuoteMeta(field[:n]))
@@ -127,7 +128,7 @@ func fieldPattern(a, b string) (pattern string, telling bool) {
 	shortest, longest := min(len(x), len(y)), max(len(x), len(y))
 	unit := strings.TrimLeft(x, numberRunes)
 	switch {
-	case suffix != other || shortest == 0 || !hasDigit(x+y):
+	case suffix != other || shortest == 0 || !value.HasDigit(x+y):
 		return "", false
 	case len(unit) <= 2 && unit == strings.TrimLeft(y, numberRunes):
 		pattern = `\d[\d.,]*` + regexp.QuoteMeta(unit)
@@ -141,48 +142,27 @@ func fieldPattern(a, b string) (pattern string, telling bool) {
 	return regexp.QuoteMeta(prefix) + pattern + regexp.QuoteMeta(suffix), telling || hasWord(prefix+suffix)
 }
 
-// IgnoreRules returns a rule for each line that reads differently in all three texts of a source, and is a
-// counter, id or time. No rule matches a line of the last text that did not move.
-func IgnoreRules(first, second, third record.Text) []string {
+// IgnoreRules returns a rule for each counter, id or time among the lines that differed between two requests made
+// seconds apart: first are those of a text, and second those of the reply after it. No rule matches another line of
+// the text, or one that is needed.
+func IgnoreRules(first, second []string, text record.Text, needed func(line string) bool) []string {
 	const most = 10
-	type line struct{ path, text string }
-	earlier := map[line]string{}
-	for _, page := range Compare(first, second).Pages {
-		for row := range page.Changes() {
-			if row.Op == Edited {
-				earlier[line{page.Path, row.New}] = row.Old
-			}
-		}
-	}
 	var rules []string
-	tried := map[string]bool{}
-	for _, page := range Compare(second, third).Pages {
-		for row := range page.Changes() {
-			oldest, moved := earlier[line{page.Path, row.Old}]
-			if row.Op != Edited || !moved || oldest == row.New || len(tried) == most {
+	for _, a := range first[:min(len(first), 5*most)] {
+		for _, b := range second[:min(len(second), 5*most)] {
+			pattern, ok := IgnoreRule(a, b)
+			if !ok || len(rules) == most || slices.Contains(rules, pattern) || needed(b) {
 				continue
 			}
-			pattern, ok := IgnoreRule(row.Old, row.New)
-			if !ok || tried[pattern] {
-				continue
+			rule := regexp.MustCompile(pattern)
+			hidesTooMuch := func(line string) bool {
+				return rule.MatchString(line) && (!slices.Contains(first, line) || needed(line))
 			}
-			tried[pattern] = true
-			if !matchesSteadyLine(regexp.MustCompile(pattern), page.Path, second, third) {
+			if !slices.ContainsFunc(text, func(page record.Page) bool { return slices.ContainsFunc(splitLines(page.Text), hidesTooMuch) }) {
 				rules = append(rules, pattern)
 			}
+			break
 		}
 	}
 	return rules
-}
-
-func matchesSteadyLine(rule *regexp.Regexp, path string, before, after record.Text) bool {
-	old, _ := before.Page(path)
-	now, _ := after.Page(path)
-	matched := map[string]bool{}
-	for _, line := range splitLines(old) {
-		if rule.MatchString(line) {
-			matched[line] = true
-		}
-	}
-	return slices.ContainsFunc(splitLines(now), func(line string) bool { return matched[line] })
 }

@@ -41,11 +41,9 @@ func TestNoIgnoreRuleForWhatMayMatter(t *testing.T) {
 	}
 }
 
-func TestIgnoreRulesNeedThreeReadings(t *testing.T) {
-	got := IgnoreRules(
-		text("Visitors: 1", "Terms", "Edition 1", "Rooms", "Room 1", "Room 9"),
-		text("Visitors: 2", "Terms", "Edition 1", "Rooms", "Room 2", "Room 9"),
-		text("Visitors: 3", "Terms", "Edition 2", "Rooms", "Room 3", "Room 9"))
+func TestNoIgnoreRuleMatchesALineThatStayedOrIsNeeded(t *testing.T) {
+	got := IgnoreRules([]string{"Visitors: 2", "Room 2", "Limit: 5"}, []string{"Visitors: 3", "Room 3", "Limit: 6"},
+		text("Visitors: 2", "Room 2", "Room 9", "Limit: 5"), func(line string) bool { return line == "Limit: 5" })
 	if want := []string{`^Visitors: \d[\d.,]*$`}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"fineprint.example/fineprint/internal/text/value"
 )
 
 const (
@@ -22,12 +24,12 @@ type bag []uint32
 func bagOf(line string) bag {
 	var words bag
 	hash := fnv.New32a()
-	for _, token := range tokens(line) {
-		if !strings.ContainsFunc(token, func(r rune) bool { return isWordRune(r) || unicode.IsSymbol(r) }) {
+	for _, token := range value.Tokens(line) {
+		if !strings.ContainsFunc(token, func(r rune) bool { return value.IsWordRune(r) || unicode.IsSymbol(r) }) {
 			continue
 		}
 		hash.Reset()
-		if !startsWithDigit(token) {
+		if !value.StartsWithDigit(token) {
 			hash.Write([]byte(strings.ToLower(token)))
 		}
 		words = append(words, hash.Sum32())
@@ -65,16 +67,57 @@ func likeness(a, b bag) float64 {
 	return like
 }
 
-// pairRows turns the removed and added rows of one place into Edited rows where they are alike.
-func pairRows(old, now []Row, work *budget) []Row {
+// budget is how many more steps a comparison may spend on weighing lines against each other.
+type budget int
+
+func newBudget() *budget { return new(budget(60_000_000)) }
+
+// spend takes steps from the budget, unless too few are left.
+func (b *budget) spend(steps int) bool {
+	if int(*b) < steps {
+		return false
+	}
+	*b -= budget(steps)
+	return true
+}
+
+// pairing finds which line became which: by their item where that is known, and else by their words.
+type pairing struct {
+	work   *budget
+	values *valueChange
+}
+
+// rows turns the removed and added rows of one place into Edited rows where they are alike.
+func (p pairing) rows(old, now []Row) []Row {
 	if len(old) == 1 && len(now) == 1 && old[0].Op == Removed && now[0].Op == Added {
-		return []Row{editedRow(old, now, work)}
+		if same, known := p.values.relation(old[0].OldLine, now[0].NewLine); same || !known {
+			return []Row{editedRow(old, now)}
+		}
 	}
 	rows := make([]Row, 0, max(len(old), len(now)))
 	for len(old) > 0 && len(now) > 0 {
 		a, b := old[:min(len(old), pairWindow)], now[:min(len(now), pairWindow)]
 		bagsA, bagsB := bags(a), bags(b)
-		pairs := bestPairs(bagsA, bagsB, work)
+		pairs := bestPairs(bagsA, bagsB, p.work, func(i, j int) float64 {
+			switch same, known := p.values.relation(a[i].OldLine, b[j].NewLine); {
+			case same && a[i].Op == Removed && b[j].Op == Added:
+				return 1
+			case known:
+				return 0
+			}
+			return likeness(bagsA[i], bagsB[j])
+		})
+		// Only prose is split and joined.
+		for i := range a {
+			if _, known := p.values.successor[a[i].OldLine-1]; known || isRow(a[i].Old) {
+				bagsA[i] = nil
+			}
+		}
+		for j := range b {
+			if _, known := p.values.predecessor[b[j].NewLine-1]; known || isRow(b[j].New) {
+				bagsB[j] = nil
+			}
+		}
 		var next match
 		for n, pair := range pairs {
 			limit := match{len(a), len(b)}
@@ -87,7 +130,7 @@ func pairRows(old, now []Row, work *budget) []Row {
 				newFrom, newTo = widen(bagsB, pair.new, next.new, limit.new, bagsA[pair.old])
 			}
 			rows = append(append(rows, a[next.old:oldFrom]...), b[next.new:newFrom]...)
-			rows = append(rows, editedRow(a[oldFrom:oldTo], b[newFrom:newTo], work))
+			rows = append(rows, editedRow(a[oldFrom:oldTo], b[newFrom:newTo]))
 			next = match{oldTo, newTo}
 		}
 		// What follows the last pair may still find its partner in the next window.
@@ -113,11 +156,11 @@ func bags(rows []Row) []bag {
 
 // bestPairs returns the pairs, in order on both sides, whose likeness adds up to the most. Without the budget
 // for that, it pairs lines by their place.
-func bestPairs(a, b []bag, work *budget) []match {
+func bestPairs(a, b []bag, work *budget, likeness func(i, j int) float64) []match {
 	var pairs []match
-	if !work.spend(wordCount(a)*len(b) + wordCount(b)*len(a)) {
+	if !work.spend((wordCount(a)+4*len(a))*len(b) + wordCount(b)*len(a)) {
 		for i := range min(len(a), len(b)) {
-			if likeness(a[i], b[i]) >= minLikeness {
+			if likeness(i, i) >= minLikeness {
 				pairs = append(pairs, match{i, i})
 			}
 		}
@@ -129,13 +172,13 @@ func bestPairs(a, b []bag, work *budget) []match {
 		for j := range slices.Backward(b) {
 			at := i*width + j
 			best[at] = max(best[at+width], best[at+1])
-			if like := likeness(a[i], b[j]); like >= minLikeness {
+			if like := likeness(i, j); like >= minLikeness {
 				best[at] = max(best[at], like+best[at+width+1])
 			}
 		}
 	}
 	for i, j := 0, 0; i < len(a) && j < len(b); {
-		at, like := i*width+j, likeness(a[i], b[j])
+		at, like := i*width+j, likeness(i, j)
 		switch {
 		case like >= minLikeness && like+best[at+width+1] >= best[at]:
 			pairs = append(pairs, match{i, j})
@@ -161,7 +204,7 @@ func wordCount(bags []bag) int {
 func widen(lines []bag, at, low, high int, other bag) (from, to int) {
 	joined := lines[at]
 	takes := func(line bag) bool {
-		if len(line) == 0 {
+		if len(line) == 0 || len(joined) == 0 {
 			return false
 		}
 		wider := slices.Concat(joined, line)
@@ -182,9 +225,9 @@ func widen(lines []bag, at, low, high int, other bag) (from, to int) {
 	return from, to
 }
 
-func editedRow(old, now []Row, work *budget) Row {
+func editedRow(old, now []Row) Row {
 	row := Row{Op: Edited, Old: joinRows(old), New: joinRows(now), OldLine: old[0].OldLine, NewLine: now[0].NewLine}
-	row.Spans = compareWords(row.Old, row.New, work)
+	row.Spans = compareWords(row.Old, row.New)
 	row.Shape = rowShape(row.Old, row.New)
 	return row
 }

@@ -1,17 +1,20 @@
 package diff
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"fineprint.example/fineprint/internal/text/value"
 )
 
 // context is how many unchanged rows a hunk has on either side.
 const context = 2
 
 // lineRows returns every line of both versions as a Same, Removed or Added row.
-func lineRows(old, now []string, work *budget) []Row {
-	matches := align(old, now, work)
+func lineRows(old, now []string) []Row {
+	matches := align(old, now)
 	all := make([]Row, 0, len(old)+len(now)-len(matches))
 	var next match
 	for _, m := range append(matches, match{len(old), len(now)}) {
@@ -29,25 +32,22 @@ func lineRows(old, now []string, work *budget) []Row {
 	return all
 }
 
-// compareLines is lineRows with moves and edits recognised. It also counts the lines added and removed.
-func compareLines(old, now []string, work *budget) (rows []Row, added, removed int) {
-	all := lineRows(old, now, work)
-	markMoves(all)
-
+// pairAll makes an Edited row of each removed line and the added one that it became.
+func pairAll(all []Row, p pairing) []Row {
 	// Pairing never makes more rows than it takes, so it can write over those it has read.
-	rows = all[:0]
+	rows := all[:0]
 	for start := 0; start < len(all); {
 		middle := runEnd(all, start, Removed, MovedOut)
 		end := runEnd(all, middle, Added, MovedIn)
 		if start < middle && middle < end {
-			rows = append(rows, pairRows(all[start:middle], all[middle:end], work)...)
+			rows = append(rows, p.rows(all[start:middle], all[middle:end])...)
 		} else {
 			end = max(end, start+1)
 			rows = append(rows, all[start:end]...)
 		}
 		start = end
 	}
-	return rows, len(all) - len(old), len(all) - len(now)
+	return rows
 }
 
 func runEnd(rows []Row, at int, op, other Op) int {
@@ -57,9 +57,9 @@ func runEnd(rows []Row, at int, op, other Op) int {
 	return at
 }
 
-// markMoves finds the lines that were removed in one place and added in another. A value on a line of its own
+// markMoved finds the lines that were removed in one place and added in another. A value on a line of its own
 // moves only together with a neighbour: two prices that trade places have changed.
-func markMoves(rows []Row) {
+func markMoved(rows []Row) {
 	left := map[string][]int{}
 	for i, row := range rows {
 		if row.Op == Removed {
@@ -93,11 +93,8 @@ func markMoves(rows []Row) {
 
 // bareValue reports whether a line is too short to say what its number or its mark belongs to.
 func bareValue(line string) bool {
-	return len(line) <= 4 || len(line) < 40 && hasDigit(line) && !strings.Contains(line, cellBorder)
+	return len(line) <= 4 || len(line) < 40 && value.HasDigit(line) && !strings.Contains(line, cellBorder)
 }
-
-// cellBorder parts the cells of a table row.
-const cellBorder = " | "
 
 // hunks drops the unchanged rows that are far from any change.
 func hunks(rows []Row) []Hunk {
@@ -121,7 +118,7 @@ func hunks(rows []Row) []Hunk {
 			}
 		}
 		end := min(last+1+context, len(rows))
-		all = append(all, Hunk{Heading: heading, Rows: rows[max(at-context, 0):end:end]})
+		all = append(all, Hunk{Heading: heading, Rows: slices.Clip(slices.Clone(rows[max(at-context, 0):end]))})
 		at = last
 	}
 	return all
@@ -133,7 +130,7 @@ func IsHeading(line string) bool {
 		return false
 	}
 	_, title := cutNumbering(line)
-	if _, value, ok := strings.Cut(title, ": "); ok && hasDigit(value) {
+	if _, rest, ok := strings.Cut(title, ": "); ok && value.HasDigit(rest) {
 		return false
 	}
 	first, _ := utf8.DecodeRuneInString(title)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"fineprint.example/fineprint/internal/text/value"
 )
 
 // Shape names a change that is not a plain edit, which is the empty Shape.
@@ -111,36 +113,29 @@ func cutNumbering(line string) (number, rest string) {
 	if number == "" || rest == "" {
 		return "", line
 	}
-	next := rest[:tokenLen(rest)]
-	kind := wordKind(next)
+	next := rest[:value.TokenLen(rest)]
+	kind := value.RoleOf(next)
 	// "4.2 GB" and "9.10 Pizza" are amounts and "1. Januar" a date, but "4. Days off" is a clause.
-	amount := unicode.IsDigit(rune(number[len(number)-2])) && startsWithDigit(number) &&
-		(kind != plainWord || !strings.ContainsFunc(next, unicode.IsUpper) || hasCents(number[:len(number)-1]) && len(rest) < 100)
-	if amount || kind == monthWord {
+	amount := unicode.IsDigit(rune(number[len(number)-2])) && value.StartsWithDigit(number) &&
+		(kind != value.Plain || !strings.ContainsFunc(next, unicode.IsUpper) || value.HasCents(number[:len(number)-1]) && len(rest) < 100)
+	if amount || kind == value.Month {
 		return "", line
 	}
 	return number, rest
-}
-
-// hasCents reports whether a number is written as prices are, with two decimals.
-func hasCents(number string) bool {
-	point := len(number) - 3
-	return point > 0 && (number[point] == '.' || number[point] == ',') &&
-		!strings.Contains(number[:point], number[point:point+1]) && startsWithDigit(number[point+2:])
 }
 
 // bareWords returns a line's tokens without spaces, and with one form for all capitals, quotes and dashes.
 // Units keep their capitals: Mb is not MB.
 func bareWords(line string) []string {
 	var words []string
-	for _, token := range tokens(line) {
+	for _, token := range value.Tokens(line) {
 		switch {
 		case strings.TrimSpace(token) == "":
-		case strings.ContainsAny(token, `"'‘’‚“”„«»‹›`) && !hasDigit(token):
+		case strings.ContainsAny(token, `"'‘’‚“”„«»‹›`) && !value.HasDigit(token):
 			words = append(words, `"`)
-		case strings.ContainsAny(token, "-‐‑–—") && !hasDigit(token):
+		case strings.ContainsAny(token, "-‐‑–—") && !value.HasDigit(token):
 			words = append(words, "-")
-		case startsWithDigit(token) || len(token) <= 4 && wordKind(token) == unitWord:
+		case value.StartsWithDigit(token) || len(token) <= 4 && value.RoleOf(token) == value.Unit:
 			words = append(words, token)
 		default:
 			words = append(words, strings.ToLower(token))

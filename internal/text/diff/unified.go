@@ -11,7 +11,6 @@ import (
 // Before may be nil.
 func Unified(before, after record.Text) string {
 	var out strings.Builder
-	work := newBudget()
 	for pair := range pagePairs(before, after) {
 		if !pair.differs() {
 			continue
@@ -24,7 +23,7 @@ func Unified(before, after record.Text) string {
 			to = "/dev/null"
 		}
 		fmt.Fprintf(&out, "--- %s\n+++ %s\n", from, to)
-		for _, hunk := range hunks(lineRows(splitLines(pair.old), splitLines(pair.new), work)) {
+		for _, hunk := range hunks(lineRows(splitLines(pair.old), splitLines(pair.new))) {
 			writeHunk(&out, hunk.Rows)
 		}
 	}

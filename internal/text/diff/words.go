@@ -4,62 +4,12 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"fineprint.example/fineprint/internal/text/value"
 )
 
 // maxWordBytes is the longest stretch of a line that is compared word by word.
 const maxWordBytes = 256 << 10
-
-// tokens cuts a line into words, numbers with their separators ("9,90", "12:30", "1 000"), and single other
-// characters. In scripts that use no spaces, each character is a word.
-func tokens(line string) []string {
-	all := make([]string, 0, len(line)/3+1)
-	for line != "" {
-		n := tokenLen(line)
-		all, line = append(all, line[:n]), line[n:]
-	}
-	return all
-}
-
-func tokenLen(s string) int {
-	first, n := utf8.DecodeRuneInString(s)
-	spaced := isWordRune(first) && !unspaced(first)
-	for last := first; n < len(s); {
-		r, size := utf8.DecodeRuneInString(s[n:])
-		switch {
-		case r >= utf8.RuneSelf && unicode.IsMark(r):
-		case !spaced:
-			return n
-		case isWordRune(r) && !unspaced(r):
-		case unicode.IsDigit(last) && strings.ContainsRune(".,:/-^'’٫٬", r) && startsWithDigit(s[n+size:]):
-		case r == ' ' && groupsThousands(s[:n], s[n+size:]):
-		default:
-			return n
-		}
-		last, n = r, n+size
-	}
-	return n
-}
-
-// groupsThousands reports whether a space lies inside a number such as "12 500".
-func groupsThousands(before, after string) bool {
-	const digits = "0123456789"
-	group := before[strings.LastIndexByte(before, ' ')+1:]
-	after = after[:min(len(after), 4)]
-	return len(group) <= 3 && strings.Trim(group, digits) == "" && len(after)-len(strings.TrimLeft(after, digits)) == 3
-}
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-func unspaced(r rune) bool {
-	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
-}
-
-func startsWithDigit(s string) bool {
-	r, _ := utf8.DecodeRuneInString(s)
-	return unicode.IsDigit(r)
-}
-
-func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
 
 // edit is a place where old[oldFrom:oldTo] became new[newFrom:newTo], in bytes.
 type edit struct{ oldFrom, oldTo, newFrom, newTo int }
@@ -67,7 +17,7 @@ type edit struct{ oldFrom, oldTo, newFrom, newTo int }
 func (e edit) size() int { return max(e.oldTo-e.oldFrom, e.newTo-e.newFrom) }
 
 // compareWords spells two lines as one run of spans.
-func compareWords(old, now string, work *budget) []Span {
+func compareWords(old, now string) []Span {
 	var spans []Span
 	add := func(op Op, text string) {
 		if text != "" {
@@ -75,13 +25,13 @@ func compareWords(old, now string, work *budget) []Span {
 		}
 	}
 	at := 0
-	edits := wordEdits(old, now, work)
+	edits := wordEdits(old, now)
 	for i, e := range edits {
 		limit := len(old)
 		if i+1 < len(edits) {
 			limit = edits[i+1].oldFrom
 		}
-		if startsWithDigit(old[e.oldFrom:e.oldTo]) && startsWithDigit(now[e.newFrom:e.newTo]) {
+		if value.StartsWithDigit(old[e.oldFrom:e.oldTo]) && value.StartsWithDigit(now[e.newFrom:e.newTo]) {
 			e = withSigns(e, old[at:e.oldFrom], old[e.oldTo:limit])
 		}
 		add(Same, old[at:e.oldFrom])
@@ -104,16 +54,16 @@ func withSigns(e edit, before, after string) edit {
 	return e
 }
 
-func wordEdits(old, now string, work *budget) []edit {
+func wordEdits(old, now string) []edit {
 	head, tail := sameEnds(old, now)
 	if max(len(old), len(now))-head-tail > maxWordBytes {
 		return []edit{{head, len(old) - tail, head, len(now) - tail}}
 	}
-	a, b := tokens(old[head:len(old)-tail]), tokens(now[head:len(now)-tail])
+	a, b := value.Tokens(old[head:len(old)-tail]), value.Tokens(now[head:len(now)-tail])
 	var edits []edit
 	var next match
 	e := edit{head, head, head, head}
-	for _, m := range append(align(a, b, work), match{len(a), len(b)}) {
+	for _, m := range append(align(a, b), match{len(a), len(b)}) {
 		for _, token := range a[next.old:m.old] {
 			e.oldTo += len(token)
 		}
@@ -135,14 +85,14 @@ func wordEdits(old, now string, work *budget) []edit {
 // sameEnds returns how many bytes of whole words two lines share at their start and at their end.
 func sameEnds(a, b string) (head, tail int) {
 	for head < len(a) && head < len(b) {
-		n := tokenLen(a[head:])
-		if n != tokenLen(b[head:]) || a[head:head+n] != b[head:head+n] {
+		n := value.TokenLen(a[head:])
+		if n != value.TokenLen(b[head:]) || a[head:head+n] != b[head:head+n] {
 			break
 		}
 		head += n
 	}
 	for n := 1; n <= min(len(a), len(b))-head && a[len(a)-n] == b[len(b)-n]; n++ {
-		if c := a[len(a)-n]; c == '"' || c == ' ' && !startsWithDigit(a[len(a)-n+1:]) {
+		if c := a[len(a)-n]; c == '"' || c == ' ' && !value.StartsWithDigit(a[len(a)-n+1:]) {
 			tail = n
 		}
 	}

@@ -66,7 +66,7 @@ func amountMeaning(tokens []string) string {
 			addWord(token)
 		}
 	}
-	if spelled > 0 {
+	if spelled > 0 && !HasDigit(number) {
 		number += strconv.Itoa(spelled)
 	}
 	return strings.Join(append([]string{number + currency}, units...), "/")

@@ -140,8 +140,11 @@ func (s scanner) amount(i int) (int, Kind) {
 		for RoleOf(s.at(end+1)) == Numeral && (s[end] == "-" || s[end] == " ") {
 			end += 2
 		}
+		if s.at(end+1) == "(" && StartsWithDigit(s.at(end+2)) && s.at(end+3) == ")" {
+			end += 4 // "thirty (30) days"
+		}
 	case token == "(" && StartsWithDigit(s.at(at+1)) && s.at(at+2) == ")" && unitKind(s.at(s.unit(at+3))) != Number:
-		end += 2 // "thirty (30) days"
+		end += 2 // in a language whose numerals are not known
 	case digits > 1 && RoleOf(token[:digits]) == Currency:
 		kind = Money // "CHF12"
 	case digits != 0:

@@ -11,7 +11,7 @@ func TestFind(t *testing.T) {
 		"$9 per user per month, or $90/yr":          "$9 per user per month|$90/yr",
 		"5 € / 6 € pro Monat, then CHF12 monthly":   "5 €|6 € pro Monat|CHF12 monthly",
 		"US$5 or $7 CAD, Room 12 $90":               "US$5|$7 CAD|12|$90",
-		"Within thirty (30) days or two weeks":      "(30) days|two weeks",
+		"Within thirty (30) days or two weeks":      "thirty (30) days|two weeks",
 		"From Jan. 2, 2027 at 18:00 Uhr, on Friday": "Jan. 2, 2027|18:00 Uhr|Friday",
 		"Section 16 may change":                     "16",
 		"A-100 and 4f2a91 hold 50GB":                "50GB",

@@ -134,12 +134,12 @@ func TestOutsideTextCausesNothing(t *testing.T) {
 			}
 		}
 		for _, output := range []string{
-			terminal.Diff(r, false), terminal.Status(status, false), terminal.Log(digest.News, false), Brief([]words.Review{r}, now),
+			terminal.Diff(r, false), terminal.Status(status, false), Brief([]words.Review{r}, now),
 			terminal.Digest(digest, "", record.Links{}), escape.Plain(next()), escape.Line(next()),
 		} {
 			checkLog(t, output)
 		}
-		for _, output := range []string{terminal.Diff(r, true), terminal.Status(status, true), terminal.Log(digest.News, true)} {
+		for _, output := range []string{terminal.Diff(r, true), terminal.Status(status, true)} {
 			checkLog(t, ownColour.ReplaceAllString(output, "<colour>"))
 		}
 	}

@@ -105,18 +105,18 @@ func writeNotes(r words.Review, d *document, change diff.Change) {
 
 func writeValues(s words.Pages, d *document, change diff.Change) {
 	const most = 100
-	if len(change.Values) == 0 || change.Shape == diff.Replacement {
+	if len(change.Moves) == 0 || change.Shape == diff.Replacement {
 		return
 	}
 	var items []string
-	for _, v := range change.Values[:min(len(change.Values), most)] {
-		item := "<b>" + escape.Markdown(words.Movement(v)) + "</b>"
+	for _, v := range change.Moves[:min(len(change.Moves), most)] {
+		item := "<b>" + escape.Markdown(words.Movement(v.Move)) + "</b>"
 		if where := s.Whereabouts(v); where != "" {
 			item += " · " + escape.Markdown(where)
 		}
 		items = append(items, item)
 	}
-	d.paragraph("#### Numbers and dates" + words.Pick(len(change.Values) > most, fmt.Sprintf(" (%d of %s)", most, words.Number(len(change.Values))), ""))
+	d.paragraph("#### Numbers and dates" + words.Pick(len(change.Moves) > most, fmt.Sprintf(" (%d of %s)", most, words.Number(len(change.Moves))), ""))
 	d.bulletsFolded(items, fewValues, 2*sectionRoom)
 }
 

@@ -116,7 +116,8 @@ func TestTheReadyRuleCanBeCopied(t *testing.T) {
 		return fmt.Sprintf("You're visitor #%d @shop (https://partner.example) [skip ci]", n)
 	}
 	r := review(text("Menu", line(1)), text("Menu", line(3)))
-	r.Previous, r.State.Pending.Follows = text("Menu", line(2)), &record.Predecessor{N: 1, Pull: 7, Fleeting: true}
+	r.Previous, r.State.Pending.Follows = text("Menu", line(2)), &record.Predecessor{N: 1, Pull: 7}
+	r.State.Pending.Volatile = &record.Volatile{First: []string{line(3)}, Second: []string{line(4)}}
 	doc := render(t, PullBody(r))
 	var file struct{ Ignore []string }
 	if _, err := toml.Decode(doc.Find("pre").Text(), &file); err != nil || len(file.Ignore) != 1 {
@@ -127,7 +128,9 @@ func TestTheReadyRuleCanBeCopied(t *testing.T) {
 	}
 	inOrder(t, seen(doc, "body"), "since the previous candidate", "follows #7")
 
-	r.State.Pending.Follows.Fleeting = false
+	r.State.Claims = []record.ClaimState{{Claim: record.Claim{ID: "visits", Says: "3", Pattern: `#(\d+)`}}}
+	lacks(t, PullBody(r), "ignore")
+	r.State.Claims, r.State.Pending.Volatile = nil, nil
 	lacks(t, PullBody(r), "ignore")
 }
 

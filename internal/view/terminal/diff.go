@@ -27,12 +27,12 @@ func Diff(r words.Review, color bool) string {
 		out.say("Decide by " + words.Moment(deadline) + ", or what we publish from it stops being confirmed.")
 	}
 	printNotes(r, out, change)
-	if len(change.Values) > 0 && change.Shape != diff.Replacement {
+	if len(change.Moves) > 0 && change.Shape != diff.Replacement {
 		out.heading("Numbers and dates")
-		for _, v := range change.Values[:min(len(change.Values), terminalValues)] {
-			out.line(run{text: "  "}, run{yellow, words.Movement(v)}, run{text: strings.TrimRight("  "+pages.Whereabouts(v), " ")})
+		for _, v := range change.Moves[:min(len(change.Moves), terminalValues)] {
+			out.line(run{text: "  "}, run{yellow, words.Movement(v.Move)}, run{text: strings.TrimRight("  "+pages.Whereabouts(v), " ")})
 		}
-		if rest := len(change.Values) - terminalValues; rest > 0 {
+		if rest := len(change.Moves) - terminalValues; rest > 0 {
 			out.say("  and " + words.Number(rest) + " more")
 		}
 	}

@@ -35,7 +35,7 @@ func StatusLabel(status diff.Status) string {
 }
 
 // Whereabouts says what a value belongs to.
-func (s Pages) Whereabouts(v diff.Value) string {
+func (s Pages) Whereabouts(v diff.Move) string {
 	where := v.Label
 	if v.Path != "" {
 		where += " (" + s.Name(v.Path) + Pick(v.Count > 1, " and "+Count(v.Count-1, "other place"), "") + ")"

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/claim"
 	"fineprint.example/fineprint/internal/text/diff"
 	"fineprint.example/fineprint/internal/view/escape"
 )
@@ -83,13 +84,13 @@ func ShapeNote(shape diff.Shape) (lead, rest string) {
 	return "", ""
 }
 
-// IgnoreRules returns the rules for the lines that moved on each of the last reads, as TOML.
+// IgnoreRules returns the rules for the lines that differed between two requests seconds apart, as TOML.
 func (r Review) IgnoreRules() string {
 	c := r.State.Pending
-	if c.Follows == nil || !c.Follows.Fleeting || r.Previous == nil {
+	if c.Volatile == nil {
 		return ""
 	}
-	rules := diff.IgnoreRules(r.Accepted, r.Previous, r.Proposed)
+	rules := diff.IgnoreRules(c.Volatile.First, c.Volatile.Second, r.Proposed, func(line string) bool { return claim.ReadsAny(r.State.Claims, line) })
 	for i, rule := range rules {
 		rules[i] = "  " + escape.RuleLiteral(rule) + ",\n"
 	}
@@ -139,17 +140,6 @@ func (r Review) ClaimNotes() []claimNote {
 
 func holds(text record.Text, words string) bool {
 	return slices.ContainsFunc(text, func(page record.Page) bool { return strings.Contains(page.Text, words) })
-}
-
-// Movement returns "9,90 € → 12,90 €".
-func Movement(v diff.Value) string {
-	switch {
-	case v.Old == "":
-		return "new: " + Short(v.New)
-	case v.New == "":
-		return "gone: " + Short(v.Old)
-	}
-	return Short(v.Old) + " → " + Short(v.New)
 }
 
 // SiteNotes says in plain text what a crawl did not read.

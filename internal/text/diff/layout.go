@@ -1,0 +1,245 @@
+package diff
+
+import (
+	"hash/maphash"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"fineprint.example/fineprint/internal/text/value"
+)
+
+// Place is what a line belongs to.
+type Place struct {
+	// Name is that of its card, the title of its table, or its path in JSON, YAML or XML.
+	Name string
+	// Header holds the names of its table's columns, if it has any.
+	Header []string
+	// border parts the cells of its table. It is empty outside one.
+	border string
+}
+
+// InTable reports whether the line is a row of a table. The place may be nil.
+func (p *Place) InTable() bool { return p != nil && p.border != "" }
+
+// Cells splits a row of the table.
+func (p *Place) Cells(line string) []string { return splitCells(line, p.border) }
+
+// entry is a piece of a page that can hold values: a cell of a table, a field of data, or a sentence.
+type entry struct {
+	line int
+	text string
+	// place is the card or table, item the row or path, and column the column or the words before a colon.
+	place, item, column string
+	// nearest is the line of a card's name that is next to its price.
+	nearest string
+	// keys tell it from the other entries, in ever looser ways.
+	keys [looseness]key
+	form form
+	// standsOut is set when its label needs no place, since nothing else on the page is like it.
+	standsOut bool
+	// above is the line before it.
+	above key
+}
+
+// form says how much of an entry is its value.
+type form uint8
+
+const (
+	sentence form = iota // its words name it, and its numbers are its values
+	labelled             // all that follows a colon is its value, if there is a number in it
+	cell                 // all of it is its value
+)
+
+// The keys of an entry. Each is tried on what those before it left unmatched.
+const (
+	exactKey     = iota // the same place and words, and the same units and periods
+	unitlessKey         // any unit and period
+	wordsKey            // other lesser numbers too, such as the "5 users" of "5 users for $10"
+	nearPlaceKey        // only the nearest line of the card's name, or the first cell of the row
+	placelessKey        // any place that could be the same
+	looseness
+)
+
+// key is a hash of some strings. Zero is none.
+type key uint64
+
+var keySeed = maphash.MakeSeed()
+
+func keyOf(parts ...string) key {
+	var k key
+	for _, part := range parts {
+		k = k.with(key(maphash.String(keySeed, part)))
+	}
+	return k
+}
+
+func (k key) with(other key) key { return key(maphash.Comparable(keySeed, [2]key{k, other})) }
+
+// layout is what the lines of one version of a page belong to.
+type layout struct {
+	lines   []string
+	places  []*Place // by line; nil outside tables, cards and data
+	entries []entry  // in the order of the text
+}
+
+// Values are compared on a page of at most so many lines, cells and fields, which bounds the memory.
+const maxEntries = 400_000
+
+// readLayout returns nil for a page that is too large. changed says which lines the other version lacks, and other
+// holds that version's lines.
+func readLayout(lines []string, changed []bool, other []string) *layout {
+	if len(lines) > maxEntries {
+		return nil
+	}
+	l := &layout{lines: lines, places: make([]*Place, len(lines))}
+	if isData(lines) {
+		l.readData()
+		return l
+	}
+	if !l.readTables() {
+		return nil
+	}
+	l.readProse(changed, other)
+	slices.SortStableFunc(l.entries, func(a, b entry) int { return a.line - b.line })
+	count := map[key]int{}
+	for _, e := range l.entries {
+		count[e.keys[placelessKey]]++
+	}
+	for i := range l.entries {
+		e := &l.entries[i]
+		e.standsOut = e.standsOut && count[e.keys[placelessKey]] == 1
+	}
+	return l
+}
+
+// A line of more than shortLine bytes is prose: it is no title, and no value as a whole.
+const shortLine = 100
+
+// sentenceEnd leaves out a full stop before a small letter or a digit, which is that of an abbreviation.
+var sentenceEnd = regexp.MustCompile(`^[.!?؟]["”’)]? [^\p{Ll}\d]|^[。！？].`)
+
+// Sentences splits a line.
+func Sentences(line string) []string {
+	var all []string
+	from := 0
+	for at, r := range line {
+		if at < from || !strings.ContainsRune(".!?؟。！？", r) {
+			continue
+		}
+		if end := []rune(sentenceEnd.FindString(line[at:min(at+12, len(line))])); len(end) > 0 {
+			to := at + len(string(end[:len(end)-1]))
+			all, from = append(all, strings.TrimSpace(line[from:to])), to
+		}
+	}
+	return append(all, strings.TrimSpace(line[from:]))
+}
+
+// addLine makes the entries of a line outside tables.
+func (l *layout) addLine(n int, text string, in card) {
+	parts := []string{text}
+	if len(text) > shortLine {
+		parts, in = Sentences(text), card{}
+	}
+	for _, part := range parts {
+		e := entry{line: n, text: part, place: in.name, nearest: in.nearest, standsOut: !in.isCard}
+		if n > 0 && len(text) <= shortLine {
+			e.above = wordingOf(l.lines[n-1], nil).words
+		}
+		values := findValues(part)
+		var own wording
+		if column, rest, ok := cutLabel(part); ok {
+			e.column, e.text, e.form = column, rest, labelled
+			own = wordingOf(column, nil)
+		} else if len(values) > 0 {
+			own, e.column = wordingOf(part, values), in.term
+		} else {
+			continue
+		}
+		e.standsOut = e.standsOut && own.count > 0
+		place := keyOf(in.name, in.term)
+		e.keys = [looseness]key{place.with(own.exact), place.with(own.unitless), place.with(own.words), keyOf(in.nearest, in.term).with(own.unitless), keyOf(in.term).with(own.unitless)}
+		l.entries = append(l.entries, e)
+	}
+}
+
+// cutLabel splits a line such as "Set-up: $20".
+func cutLabel(line string) (label, rest string, ok bool) {
+	label, rest, ok = strings.Cut(line, ": ")
+	if !ok {
+		label, rest, ok = strings.Cut(line, "：")
+	}
+	return strings.TrimLeft(label, "•*- "), strings.TrimSpace(rest), ok && hasWord(label) && len(label) <= shortLine && len(rest) <= maxWhole
+}
+
+// wording stands for the words of a text around its values, whatever their case and punctuation.
+type wording struct {
+	exact    key // without the numbers of the weightiest kind of value
+	unitless key // without those values, and without any word for a unit that follows them
+	words    key // without any value that has a unit, either
+	count    int // of the words
+}
+
+func wordingOf(text string, values []value.Value) wording {
+	var exact, unitless, words strings.Builder
+	var w wording
+	weightiest := weightiestKind(values)
+	number, _ := cutNumbering(text)
+	at := len(number)
+	addWords := func(to int) {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(text[at:to]), func(r rune) bool { return !value.IsWordRune(r) }) {
+			exact.WriteString(word + " ")
+			if role := value.RoleOf(word); at == len(number) || role != value.Unit && role != value.Period {
+				unitless.WriteString(word + " ")
+				words.WriteString(word + " ")
+				w.count++
+			}
+		}
+	}
+	for _, v := range values {
+		addWords(v.From)
+		meaning := value.Meaning(text[v.From:v.To])
+		if v.Kind == weightiest {
+			exact.WriteString("#" + strings.TrimLeft(meaning, "-.:0123456789") + " ")
+		} else {
+			exact.WriteString(meaning + " ")
+			unitless.WriteString(meaning + " ")
+			if v.Kind == value.Number { // as a rule part of a name: "Fibre 100"
+				words.WriteString(meaning + " ")
+			}
+		}
+		at = v.To
+	}
+	addWords(len(text))
+	w.exact, w.unitless, w.words = keyOf(exact.String()), keyOf(unitless.String()), keyOf(words.String())
+	return w
+}
+
+func weightiestKind(values []value.Value) value.Kind {
+	kind := value.Number
+	for _, v := range values {
+		kind = min(kind, v.Kind)
+	}
+	return kind
+}
+
+func hasWord(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }
+
+// withoutValues returns the words of a short text around its values of the given kinds, or of any.
+func withoutValues(text string, kinds ...value.Kind) string {
+	var out strings.Builder
+	at := 0
+	for _, v := range value.Find(text) {
+		if kinds == nil || slices.Contains(kinds, v.Kind) {
+			out.WriteString(text[at:v.From])
+			at = v.To
+		}
+	}
+	return strings.Join(strings.Fields(out.String()+text[at:]), " ")
+}
+
+// joinLabel joins the parts of a label that are not empty.
+func joinLabel(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}

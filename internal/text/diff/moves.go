@@ -1,0 +1,421 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/value"
+)
+
+// Move is a value that changed, came or went. Old and New are both set only where they belong to the same item and
+// column.
+type Move struct {
+	record.Move
+	Kind  value.Kind
+	Path  string // of the first page that has it
+	Count int    // of the places that have it under this label
+	line  int    // from 1, in the new version, or in the old one for a value that is gone
+}
+
+func (m Move) paired() bool { return m.Old != "" && m.New != "" }
+
+const (
+	// maxMoves is the most moves of one change.
+	maxMoves = 100_000
+	// maxWhole is the most bytes of a cell that is shown as one value.
+	maxWhole = 60
+)
+
+// valueChange is what became of the values of one page.
+type valueChange struct {
+	old, now *layout
+	tooLarge bool
+	// partners holds, for each old and each new entry, its index on the other side plus one.
+	oldPartners, newPartners []int
+	moves                    []Move
+	// successor holds the new line that each old line of a table, card or list became, and predecessor the reverse.
+	// A line whose values are gone or new has -1.
+	successor, predecessor map[int]int
+	// told holds the new lines that have a move.
+	told map[int]bool
+}
+
+// compareValues matches the entries of two versions of a page by what they belong to, wherever they stand.
+func compareValues(old, now []string, rows []Row) *valueChange {
+	oldChanged, newChanged := make([]bool, len(old)), make([]bool, len(now))
+	for _, row := range rows {
+		if row.Op == Removed {
+			oldChanged[row.OldLine-1] = true
+		} else if row.Op == Added {
+			newChanged[row.NewLine-1] = true
+		}
+	}
+	c := &valueChange{successor: map[int]int{}, predecessor: map[int]int{}, told: map[int]bool{}}
+	if c.old = readLayout(old, oldChanged, now); c.old != nil {
+		c.now = readLayout(now, newChanged, old)
+	}
+	if c.tooLarge = c.now == nil; c.tooLarge {
+		return c
+	}
+	c.oldPartners, c.newPartners = make([]int, len(c.old.entries)), make([]int, len(c.now.entries))
+	for by := range looseness {
+		c.match(by)
+	}
+	var gone, fresh []loose
+	for j, e := range c.now.entries {
+		i := c.newPartners[j] - 1
+		if i < 0 {
+			fresh = append(fresh, looseValues(e)...)
+			continue
+		}
+		was := c.old.entries[i]
+		if len(old[was.line]) <= shortLine || was.form == cell {
+			if oldChanged[was.line] || newChanged[e.line] {
+				c.successor[was.line], c.predecessor[e.line] = e.line, was.line
+			}
+		}
+		if moves, sure := movesBetween(was, e); sure {
+			c.moves = append(c.moves, moves...)
+			if len(moves) > 0 {
+				c.told[e.line] = true
+			}
+		} else {
+			gone, fresh = append(gone, looseValues(was)...), append(fresh, looseValues(e)...)
+		}
+	}
+	for i, e := range c.old.entries {
+		if c.oldPartners[i] == 0 {
+			gone = append(gone, looseValues(e)...)
+		}
+	}
+	c.addLoose(gone, fresh)
+	return c
+}
+
+// match pairs the unmatched entries that share one key.
+func (c *valueChange) match(by int) {
+	if !slices.Contains(c.oldPartners, 0) || !slices.Contains(c.newPartners, 0) {
+		return
+	}
+	// Where a number or a place may differ, nothing else on the page may be like the two, matched or not.
+	amongAll := by >= wordsKey
+	olds, news := byKey(c.old.entries, c.oldPartners, by, amongAll), byKey(c.now.entries, c.newPartners, by, amongAll)
+	var samePlace func(a, b string) bool
+	for k, is := range olds {
+		js := news[k]
+		if len(is) != len(js) || c.oldPartners[is[0]] != 0 || c.newPartners[js[0]] != 0 {
+			continue
+		}
+		a, b := &c.old.entries[is[0]], &c.now.entries[js[0]]
+		switch {
+		case len(is) > 1:
+			if by != exactKey || !c.keepOrder(is, js) {
+				continue
+			}
+		case by == wordsKey && !isSameSentence(a.text, b.text):
+			continue
+		case by == nearPlaceKey && !readsAsDescription(a.nearest):
+		case by >= nearPlaceKey && a.place != b.place && !(a.standsOut && b.standsOut && a.form != cell):
+			if samePlace == nil {
+				samePlace = c.samePlace()
+			}
+			if !samePlace(a.place, b.place) {
+				continue
+			}
+		}
+		for n, i := range is {
+			c.oldPartners[i], c.newPartners[js[n]] = js[n]+1, i+1
+		}
+	}
+}
+
+func byKey(entries []entry, partners []int, by int, withMatched bool) map[key][]int {
+	groups := map[key][]int{}
+	for i := range entries {
+		if k := entries[i].keys[by]; k != 0 && (withMatched || partners[i] == 0) {
+			groups[k] = append(groups[k], i)
+		}
+	}
+	return groups
+}
+
+// keepOrder reports whether entries that only their order tells apart can be trusted to have kept it.
+func (c *valueChange) keepOrder(is, js []int) bool {
+	var olds, news []string
+	for n, i := range is {
+		a, b := c.old.entries[i], c.now.entries[js[n]]
+		if a.above != b.above {
+			return false
+		}
+		olds, news = append(olds, a.text), append(news, b.text)
+	}
+	return !shifted(olds, news)
+}
+
+// shifted reports whether a value left one place and shows in another, as all do when one is put in before them.
+func shifted(olds, news []string) bool {
+	if slices.Equal(olds, news) {
+		return false
+	}
+	a, b := meanings(olds...), meanings(news...)
+	left := map[string]bool{}
+	for i := range a {
+		if i >= len(b) || a[i] != b[i] {
+			left[a[i]] = true
+		}
+	}
+	for i := range b {
+		if (i >= len(a) || a[i] != b[i]) && left[b[i]] {
+			return true
+		}
+	}
+	return false
+}
+
+// meanings returns those of the values of some texts. A text with no value stands for itself.
+func meanings(texts ...string) (all []string) {
+	for _, text := range texts {
+		values := findValues(text)
+		for _, v := range values {
+			all = append(all, value.Meaning(text[v.From:v.To]))
+		}
+		if len(values) == 0 {
+			all = append(all, text)
+		}
+	}
+	return all
+}
+
+// isSameSentence reports whether two sentences with the same words and other values are about one thing. Few words
+// are not enough for that where all values differ: "Up to 2 kg $5" and "Up to 5 kg $9" are two offers.
+func isSameSentence(a, b string) bool {
+	const enoughWords = 6
+	olds, news := meanings(a), meanings(b)
+	keepsOne := len(olds) > 0 && len(news) > 0 && (olds[0] == news[0] || olds[len(olds)-1] == news[len(news)-1])
+	return (keepsOne || wordingOf(b, findValues(b)).count >= enoughWords) && !shifted([]string{a}, []string{b})
+}
+
+// samePlace returns a test of whether two names can be those of one card or table. They can if they differ only in a
+// date, or if one is a line that both versions have and that names nothing in the other: then a line has come
+// between the name and the values, or gone from there.
+func (c *valueChange) samePlace() func(old, now string) bool {
+	idleLines := func(l *layout) map[string]bool {
+		idle := map[string]bool{"": true}
+		for _, line := range l.lines {
+			idle[line] = true
+		}
+		for _, e := range l.entries {
+			if e.place != "" && !e.standsOut || e.form == cell {
+				for part := range strings.SplitSeq(e.place, " · ") {
+					delete(idle, part)
+				}
+			}
+		}
+		idle[""] = true
+		return idle
+	}
+	oldIdle, newIdle := idleLines(c.old), idleLines(c.now)
+	undated := func(name string) string {
+		if value.HoldsYear(name) {
+			return withoutValues(name)
+		}
+		return name
+	}
+	// only returns the parts of one name that the other lacks.
+	only := func(a, b string) []string {
+		others := strings.Split(b, " · ")
+		return slices.DeleteFunc(strings.Split(a, " · "), func(part string) bool { return slices.Contains(others, part) })
+	}
+	return func(old, now string) bool {
+		return undated(old) == undated(now) ||
+			!slices.ContainsFunc(only(old, now), func(part string) bool { return !newIdle[part] }) ||
+			!slices.ContainsFunc(only(now, old), func(part string) bool { return !oldIdle[part] })
+	}
+}
+
+// movesBetween compares two versions of one entry. It is not sure of them if their values cannot be paired.
+func movesBetween(a, b entry) (moves []Move, sure bool) {
+	if a.text == b.text {
+		return nil, true
+	}
+	olds, news := findValues(a.text), findValues(b.text)
+	if len(olds) == len(news) && len(news) > 0 && slices.Equal(wordsAround(a.text, olds), wordsAround(b.text, news)) {
+		labels := b.labels(news)
+		// Values with the same label are told apart by their order alone.
+		if len(slices.Compact(slices.Sorted(slices.Values(labels)))) < len(labels) && shifted([]string{a.text}, []string{b.text}) {
+			return nil, false
+		}
+		for i, v := range news {
+			old, now := a.text[olds[i].From:olds[i].To], b.text[v.From:v.To]
+			// As bare numbers, 1.1 and 1.10 may be two versions.
+			if old != now && (v.Kind == value.Number || value.Meaning(old) != value.Meaning(now)) {
+				moves = append(moves, b.move(labels[i], withoutBrackets(old), withoutBrackets(now), min(olds[i].Kind, v.Kind)))
+			}
+		}
+		return moves, true
+	}
+	switch {
+	case SameWords(a.text, b.text), b.form != cell && len(olds)+len(news) == 0:
+		return nil, true
+	case max(len(a.text), len(b.text)) > maxWhole, value.Meaning(a.text) == value.Meaning(b.text):
+		return nil, false
+	case b.form == sentence && !SameWords(wordsOf(a.text), wordsOf(b.text)) && !slices.Equal(meanings(a.text), meanings(b.text)):
+		return nil, false // with other words and another value, it may be another offer
+	}
+	return []Move{b.move(b.label(), a.text, b.text, weightiestKind(slices.Concat(olds, news)))}, true
+}
+
+func (e entry) move(label, old, now string, kind value.Kind) Move {
+	return Move{Move: record.Move{Label: label, Old: old, New: now}, Kind: kind, Count: 1, line: e.line + 1}
+}
+
+// findValues leaves out the number of a clause. It takes a number for money if it has cents, or has decimals and stands
+// alone, as in a table whose header names the currency.
+func findValues(text string) []value.Value {
+	number, _ := cutNumbering(text)
+	values := slices.DeleteFunc(value.Find(text), func(v value.Value) bool { return v.From < len(number) })
+	for i, v := range values {
+		if own := text[v.From:v.To]; v.Kind == value.Number && (value.HasCents(own) || own == text && strings.Count(own, ".")+strings.Count(own, ",") == 1) {
+			values[i].Kind = value.Money
+		}
+	}
+	return values
+}
+
+// wordsAround returns the words before each value and after the last.
+func wordsAround(text string, values []value.Value) []string {
+	var all []string
+	number, _ := cutNumbering(text)
+	at := len(number)
+	for _, v := range append(slices.Clip(values), value.Value{From: len(text)}) {
+		words := strings.FieldsFunc(strings.ToLower(text[at:v.From]), func(r rune) bool { return !value.IsWordRune(r) && r != '~' })
+		all, at = append(all, strings.Join(words, " ")), v.To
+	}
+	return all
+}
+
+func wordsOf(text string) string { return strings.ReplaceAll(withoutValues(text), "~", "") }
+
+// withoutBrackets makes "30 days" of "thirty (30) days".
+func withoutBrackets(text string) string {
+	if _, digits, ok := strings.Cut(text, "("); ok {
+		return strings.Replace(digits, ")", "", 1)
+	}
+	return text
+}
+
+// loose is a value that has no partner.
+type loose struct {
+	Move
+	// likeness is shared with the same value on the other side, where that has only been reworded or renamed.
+	likeness [2]key
+}
+
+// looseValues leaves out dates, and bare numbers in sentences: prose is full of them.
+func looseValues(e entry) []loose {
+	var all []loose
+	values := findValues(e.text)
+	for i, label := range e.labels(values) {
+		v := values[i]
+		if kind := v.Kind; kind <= value.Measure || e.form == cell && v.To-v.From == len(e.text) {
+			text := e.text[v.From:v.To]
+			meaning := keyOf(value.Meaning(text))
+			one := loose{Move: e.move(label, withoutBrackets(text), "", kind), likeness: [2]key{meaning, meaning}}
+			if e.form == cell {
+				first, _, _ := strings.Cut(e.item, " · ")
+				one.likeness = [2]key{meaning.with(keyOf(cmp.Or(first, e.item))), meaning.with(keyOf(e.column))}
+			}
+			all = append(all, one)
+		}
+	}
+	return all
+}
+
+// addLoose lists values as gone and new, but for those that are still there under other words.
+func (c *valueChange) addLoose(gone, fresh []loose) {
+	for by := range 2 {
+		left := map[key]int{}
+		for _, v := range gone {
+			left[v.likeness[by]]++
+		}
+		found := map[key]int{}
+		fresh = slices.DeleteFunc(fresh, func(v loose) bool {
+			k := v.likeness[by]
+			if found[k] == left[k] {
+				return false
+			}
+			found[k]++
+			return true
+		})
+		gone = slices.DeleteFunc(gone, func(v loose) bool {
+			found[v.likeness[by]]--
+			return found[v.likeness[by]] >= 0
+		})
+	}
+	alone := func(partner map[int]int, l *layout, line int) {
+		if _, paired := partner[line]; !paired && l.places[line] != nil {
+			partner[line] = -1
+		}
+	}
+	for _, v := range gone {
+		alone(c.successor, c.old, v.line-1)
+		c.moves = append(c.moves, v.Move)
+	}
+	for _, v := range fresh {
+		alone(c.predecessor, c.now, v.line-1)
+		v.Old, v.New = "", v.Old
+		c.moves = append(c.moves, v.Move)
+	}
+}
+
+// relation says whether two lines are versions of one item, or are known not to be. Both count from 1.
+func (c *valueChange) relation(oldLine, newLine int) (same, known bool) {
+	successor, hasSuccessor := c.successor[oldLine-1]
+	predecessor, hasPredecessor := c.predecessor[newLine-1]
+	return hasSuccessor && successor == newLine-1 || hasPredecessor && predecessor == oldLine-1, hasSuccessor || hasPredecessor
+}
+
+// annotate gives the changed rows their places.
+func (c *valueChange) annotate(rows []Row) {
+	for i := range rows {
+		row := &rows[i]
+		if row.Op == Same || c.tooLarge {
+			continue
+		}
+		if row.OldLine > 0 {
+			row.Was = c.old.places[row.OldLine-1]
+		}
+		if row.NewLine > 0 {
+			row.Is = c.now.places[row.NewLine-1]
+		}
+		row.Told = row.Op == Edited && c.told[row.NewLine-1] && withoutValues(row.Old) == withoutValues(row.New)
+	}
+}
+
+// rankMoves counts equal moves once. It puts pairs before what came or went, and numbers without a unit last.
+func rankMoves(moves []Move) []Move {
+	var ranked []Move
+	places := map[record.Move]int{}
+	for _, m := range moves {
+		if at, seen := places[m.Move]; seen {
+			ranked[at].Count++
+		} else {
+			places[m.Move], ranked = len(ranked), append(ranked, m)
+		}
+	}
+	rank := func(m Move) int {
+		switch {
+		case m.paired() && m.Kind <= value.Measure:
+			return 0
+		case m.Kind <= value.Percentage:
+			return 1
+		case m.paired():
+			return 2
+		}
+		return 3
+	}
+	slices.SortStableFunc(ranked, func(a, b Move) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Kind, b.Kind)) })
+	return ranked
+}

@@ -1,0 +1,122 @@
+package diff
+
+import (
+	"strings"
+	"testing"
+)
+
+func spellMoves(change Change) string {
+	var all []string
+	for _, m := range change.Moves {
+		all = append(all, m.Old+">"+m.New+"@"+m.Label)
+	}
+	return strings.Join(all, "; ")
+}
+
+// expectMoves takes rows of the old text, the new text and the moves, with " / " between the lines of a text.
+func expectMoves(t *testing.T, rows [][3]string) {
+	t.Helper()
+	for _, row := range rows {
+		if got := spellMoves(Compare(text(strings.Split(row[0], " / ")...), text(strings.Split(row[1], " / ")...))); got != row[2] {
+			t.Errorf("%s\n  to %s\n got %s\nwant %s", row[0], row[1], got, row[2])
+		}
+	}
+}
+
+func TestMovesInSentences(t *testing.T) {
+	expectMoves(t, [][3]string{
+		{"Delivery: EUR 5", "Delivery: USD 5", "EUR 5>USD 5@Delivery"},
+		{"Refunds take 30 days.", "Refunds take 30 weeks.", "30 days>30 weeks@Refunds take"},
+		{"Notice is thirty (30) days.", "Notice is fourteen (14) days.", "30 days>14 days@Notice is"},
+		{"Reply in twenty-four hours.", "Reply in forty-eight hours.", "twenty-four hours>forty-eight hours@Reply in"},
+		{"We keep it 6 years, at 100%.", "We store it six (6) years, at 100 %.", ""},
+		{"Speed 100 MBps", "Speed 100 Mbps", "100 MBps>100 Mbps@Speed"},
+		{"See section 16 may apply", "See section 17 may apply", "16>17@See section … may apply"},
+		{"Write to 3172 North Road", "Write to Suite 5 Elm Street", ""},
+		{"Updated: January 2, 2026", "Updated: March 2, 2026", "January 2, 2026>March 2, 2026@Updated"},
+		{"Gültig ab 1. März 2026.", "Gültig ab 1. März 2027.", "1. März 2026>1. März 2027@Gültig ab"},
+		{"Vigente 3 de mayo de 2026", "Vigente 4 de mayo de 2026", "3 de mayo de 2026>4 de mayo de 2026@Vigente"},
+		{"改定日2026年4月1日", "改定日2026年5月1日", "2026年4月1日>2026年5月1日@改定日"},
+		{"月額料金980円", "月額料金1,280円", "980円>1,280円@月額料金"},
+		{"Valid until Friday", "Valid until Thursday", "Friday>Thursday@Valid until"},
+		{"Interest 0.5%", "Interest -0.5%", "0.5%>-0.5%@Interest"},
+		{"Storage 50GB", "Storage 20GB", "50GB>20GB@Storage"},
+		{"We charge 5 € today.", "We bill 5 € today.", ""},
+		{"3. You pay us.", "4. You pay them.", ""},
+		{"It costs $9 per month.", "It costs $9 per week.", "$9 per month>$9 per week@It costs"},
+		{"Basic costs $10, Pro costs $20.", "Basic costs $20, Pro costs $30.", "$10>$20@Basic costs; $20>$30@Pro costs"},
+		{"$10 for Basic, $20 for Pro", "$10 for Basic, $30 for Pro", "$20>$30@for Pro"},
+		{"Pro costs $10.", "Team costs $20.", "$10>@Pro costs; >$20@Team costs"},
+		{"Sizes $10 $20 $30", "Sizes $5 $10 $20", "$30>@Sizes; >$5@Sizes"},
+		{"5 users for $10", "8 users for $15", "$10>@5 users for; >$15@8 users for; 5 users>@for $10; >8 users@for $15"},
+		{"5 users for $10", "3 users for $10", "5 users>3 users@for $10"},
+		{"$9, billed monthly", "$9, billed weekly", "$9, billed monthly>$9, billed weekly@"},
+		{"Up to 1 kg costs $5. / Up to 2 kg costs $7.", "Up to 2 kg costs $8. / Up to 5 kg costs $9.", "$7>$8@Up to 2 kg costs; $5>@Up to 1 kg costs; >$9@Up to 5 kg costs; 1 kg>@Up to … costs $5; >5 kg@Up to … costs $9"},
+	})
+}
+
+func TestMovesInTables(t *testing.T) {
+	expectMoves(t, [][3]string{
+		{"Margherita | 9,90 €", "Margherita | 12,90 €", "9,90 €>12,90 €@Margherita"},
+		{"Pasta | 8 € | 11 €", "Pasta | 8 € | 12 €", "11 €>12 €@Pasta · column 3"},
+		{"Pasta | 8 € | 11 €", "Pasta | 7 € | 8 € | 11 €", ">7 €@Pasta · column 2"},
+		{"Pasta | 8 €", "Service fee | 2 € / Pasta | 8 €", ">2 €@Service fee"},
+		{"Version 3 of it. / Pasta | 8 €", "Version 4 of it. / Pasta | 9 €", "8 €>9 €@Pasta; 3>4@Version … of it"},
+		{"| Basic | Pro / Price | $9 | $45", "| Basic | Plus | Pro / Price | $9 | $25 | $49", "$45>$49@Price · Pro; >$25@Price · Plus"},
+		{"| Basic | Pro / SSO | ✗ | ✓ / Price | Free | $5", "| Basic | Pro / SSO | ✗ | ✗ / Price | $1 | $5", "Free>$1@Price · Basic; ✓>✗@SSO · Pro"},
+		{"Plan | Basic $9 | Pro $19 / Seats | 1 | 5", "Plan | Basic $9 | Pro $22 / Seats | 1 | 3", "$19>$22@Pro; 5>3@Seats · Pro"},
+		{"| Pro | ← / | Month | Year / Seat | $1 | $10", "| Pro | ← / | Month | Year / Seat | $1 | $12", "$10>$12@Seat · Pro · Year"},
+		{"| A | B / Fee | $1 | $2 / Support / Phone | $3 | $4", "| A | B / Fee | $1 | $2 / Support / Phone | $3 | $5", "$4>$5@Phone · B"},
+		{"No. | Dish | Price / 1 | Soup | $4 / 2 | Pie | $6", "No. | Dish | Price / 1 | Tea | $2 / 2 | Soup | $5 / 3 | Pie | $6", "$4>$5@Soup · Price; >$2@Tea · Price"},
+		{"Zone | Size | Fee / EU | S | $1 / ↑ | L | $2", "Zone | Size | Fee / EU | S | $1 / ↑ | M | $2 / ↑ | L | $3", "$2>$3@EU · L · Fee; >$2@EU · M · Fee"},
+		{"Spain / Letter | $1 / Italy / Letter | $2", "Italy / Letter | $3 / Spain / Letter | $1", "$2>$3@Italy · Letter"},
+		{"Spain / Letter | $1", "Italy / Letter | $2", "$1>@Letter; >$2@Letter"},
+		{"Rates 2026 / Letter | $1", "Rates 2027 / Letter | $2", "$1>$2@Letter; 2026>2027@Rates"},
+		{"sku,price / A-100,10.00 / A-200,12.00", "sku,price / A-100,11.00 / A-200,12.00", "10.00>11.00@A-100 · price"},
+		{"A-100,10.00 / A-200,12.00", "A-100,11.00 / A-200,12.00", "10.00>11.00@A-100"},
+		{`Item,Price / "Tea, hot","1,50"`, `Item,Price / "Tea, hot","1,80"`, "1,50>1,80@Tea, hot · Price"},
+		{"Pizza 9,90 € / Pasta 8,50 €", "Pizza 10,50 € / Pasta 8,50 €", "9,90 €>10,50 €@Pizza"},
+	})
+}
+
+func TestMovesOnCards(t *testing.T) {
+	expectMoves(t, [][3]string{
+		{"Premium / $9/month", "Premium / $12/month", "$9/month>$12/month@Premium"},
+		{"Basic / $9 / per month / Pro / $19 / per month", "Basic / $9 / per month / Pro / $19 / per week", "$19 per month>$19 per week@Pro"},
+		{"Basic / $9 / Pro / $19", "Basic / $19 / Pro / $9", "$9>$19@Basic; $19>$9@Pro"},
+		{"Basic / $9 / Pro / $19", "Basic / $9 / Pro / ~~$19~~ $15", "$19>~~$19~~ $15@Pro"},
+		{"Basic / $ / 9 / Pro / $ / 19", "Basic / $ / 9 / Pro / $ / 22", "$ 19>$ 22@Pro"},
+		{"Basic / $9 / Choose Basic / Pro / For big teams / $19", "Basic / $9 / Choose Basic / Pro / For big teams / $22", "$19>$22@Pro · For big teams"},
+		{"Plus / Most popular / $9 / Pro / $19", "Plus / $9 / Pro / Most popular / $22", "$19>$22@Pro"},
+		{"Basic / 5 GB / $9 / Pro / 10 GB / $19", "Basic / 10 GB / $9 / Pro / 20 GB / $22", "$19>$22@Pro; 5 GB>10 GB@Basic; 10 GB>20 GB@Pro"},
+		{"Basic / $9 / Mail / Seat: $2 / Pro / $19 / SSO / Seat: $4", "Basic / $9 / Mail / Seat: $2 / Pro / $19 / SSO / Seat: $5", "$4>$5@Pro · Seat"},
+		{"$9 / Basic / Buy / $19 / Pro / Buy", "$9 / Basic / Buy / $22 / Pro / Buy", "$19>$22@Pro"},
+		{"Basic / $9 / Buy / Pro / $19 / Buy / Basic / $90 / Buy / Pro / $190 / Buy", "Basic / $9 / Buy / Pro / $19 / Buy / Basic / $90 / Buy / Pro / $220 / Buy", "$190>$220@Pro"},
+		{"Mains / Pizza 9 € / With cheese / Pasta 8 €", "Mains / Pizza 9 € / With cream / Pasta 10 €", "8 €>10 €@Pasta"},
+		{"Free tier / Requests: 60 / Paid tier / Requests: 600", "Free tier / Requests: 60 / Paid tier / Requests: 300", "600>300@Paid tier · Requests"},
+		{"Basic / $9 / Pro / $19", "Basic / $9 / Team / $25", "$19>@Pro; >$25@Team"},
+	})
+}
+
+func TestMovesInDataNameTheirPath(t *testing.T) {
+	for _, c := range []struct{ before, want, path string }{
+		{"{\n  \"plans\": [\n    {\n      \"fee\": 5,\n      \"name\": \"Basic\"\n    },\n    {\n      \"fee\": 19,\n      \"name\": \"Pro\"\n    }\n  ]\n}", "plans · Pro · fee", "plans · Pro"},
+		{"limits:\n  free:\n    rate: 5\n  paid:\n    rate: 19", "limits · paid · rate", "limits · paid"},
+		{"plans:\n- fee: 5\n  tier: Basic\n- fee: 19\n  tier: Pro", "plans · Pro · fee", "plans"},
+		{"<plans>\n  <plan name=\"Basic\">\n    <fee>5</fee>\n  </plan>\n  <plan name=\"Pro\">\n    <fee>19</fee>\n  </plan>\n</plans>", "plans · plan · Pro · fee", "plans · plan · Pro"},
+		{"<rates>\n  <rate currency=\"USD\" value=\"5\"/>\n  <rate currency=\"JPY\" value=\"19\"/>\n</rates>", "rates · rate · JPY · value", "rates"},
+	} {
+		change := Compare(text(c.before), text(strings.Replace(c.before, "19", "22", 1)))
+		if got := spellMoves(change); got != "19>22@"+c.want || change.Passages()[0].Heading != c.path {
+			t.Errorf("%s\n got %s under %s, want %s under %s", c.before, got, change.Passages()[0].Heading, c.want, c.path)
+		}
+	}
+}
+
+func TestARowIsShownAgainstItsOwnItem(t *testing.T) {
+	change := Compare(text("Weight | Fee", "Up to 2 kg | €10.50", "Up to 5 kg | €16.90"), text("Weight | Fee", "Up to 1 kg | €8.50", "Up to 2 kg | €11.50"))
+	const want = "added Up to 1 kg | €8.50\nUp to 2 kg | [-€10.50-]{+€11.50+}\nremoved Up to 5 kg | €16.90"
+	if got := strings.Join(spell(change), "\n"); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}

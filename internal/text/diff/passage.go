@@ -1,0 +1,177 @@
+package diff
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"fineprint.example/fineprint/internal/record"
+)
+
+// Passage is a run of changed rows of one weight, with what a reader needs to place them.
+type Passage struct {
+	Weight Weight
+	// Paths holds its page, or all the pages of a site that underwent this edit.
+	Paths []string
+	// Heading is its section, card, table or path in data, if any is known.
+	Heading string
+	// Table is set for rows of a table.
+	Table *Place
+	// Above is the unchanged line before it, if any.
+	Above string
+	Rows  []Row
+}
+
+// Passages returns every changed row once: what matters most first, and else in the order of the text.
+func (c Change) Passages() []Passage {
+	var all []Passage
+	for _, page := range c.Pages {
+		for _, hunk := range page.Hunks {
+			all = append(all, hunk.passages(page.Path)...)
+		}
+	}
+	for _, edit := range c.Shared {
+		all = append(all, Passage{Weight: edit.Row.weightWithAlert(), Paths: edit.Paths, Rows: []Row{edit.Row}})
+	}
+	slices.SortStableFunc(all, func(a, b Passage) int {
+		return cmp.Or(cmp.Compare(a.Weight, b.Weight), cmp.Compare(a.Rows[0].Weight, b.Rows[0].Weight), cmp.Compare(a.rank(), b.rank()))
+	})
+	return all
+}
+
+// Lead returns the row that heads a pull request, and the path of its page: the first with an alert word, else the
+// first whose value moved, else the one that matters most. It is nil where no row changed.
+func (c Change) Lead() (path string, row *Row) {
+	passages := c.Passages()
+	if len(c.Moves) > 0 && len(c.Alerts) == 0 {
+		for _, p := range passages {
+			for i, row := range p.Rows {
+				if m := c.Moves[0]; p.Paths[0] == m.Path && (m.New != "" && row.NewLine == m.line || m.New == "" && row.OldLine == m.line) {
+					return m.Path, &p.Rows[i]
+				}
+			}
+		}
+	}
+	if len(passages) == 0 {
+		return "", nil
+	}
+	return passages[0].Paths[0], &passages[0].Rows[0]
+}
+
+// rank puts an obligation that turned in a few words before one in a paragraph that was written anew.
+func (p Passage) rank() int {
+	if p.Rows[0].Weight == Obligation {
+		for e := range p.Rows[0].edits() {
+			if len(e.Old)+len(e.New) < clauseBytes && forceOf(e.Before, e.Old)&denies != forceOf(e.Before, e.New)&denies {
+				return 0
+			}
+		}
+	}
+	return 1
+}
+
+func (r Row) weightWithAlert() Weight {
+	if r.Alert {
+		return Alerted
+	}
+	return r.Weight
+}
+
+// Place returns where a row stands, or else where it stood.
+func (r Row) Place() *Place { return cmp.Or(r.Is, r.Was) }
+
+func (h Hunk) passages(path string) []Passage {
+	var all []Passage
+	heading := h.Heading
+	for i, row := range h.Rows {
+		if row.Op != Same && !row.Shared && row.Op != MovedOut {
+			p := Passage{Weight: row.weightWithAlert(), Paths: []string{path}, Heading: heading, Rows: h.Rows[i : i+1 : len(h.Rows)]}
+			if place := row.Place(); place != nil {
+				if p.Heading = cmp.Or(place.Name, heading); place.InTable() {
+					p.Table = place
+				}
+			}
+			if i > 0 && h.Rows[i-1].Op == Same {
+				p.Above = h.Rows[i-1].New
+			}
+			if last := len(all) - 1; last >= 0 && all[last].goesOnWith(p) {
+				all[last].Rows = all[last].Rows[:len(all[last].Rows)+1]
+			} else {
+				all = append(all, p)
+			}
+		}
+		if row.Op != MovedOut && IsHeading(row.New) {
+			heading = row.New
+		}
+	}
+	return all
+}
+
+// goesOnWith reports whether the next row of the hunk belongs to this passage. Lines that came or went together stay
+// together, whatever headings they hold.
+func (p Passage) goesOnWith(next Passage) bool {
+	n := len(p.Rows)
+	if cap(p.Rows) == n || &p.Rows[:n+1][n] != &next.Rows[0] {
+		return false
+	}
+	whole := next.Rows[0].Op == p.Rows[n-1].Op && next.Rows[0].Op != Edited
+	return p.Weight == next.Weight && p.Weight != Obligation && p.Table == next.Table && (whole || p.Heading == next.Heading)
+}
+
+// edits yields each place where an Edited row's words differ, with all the unchanged words on either side.
+func (r Row) edits() iter.Seq[record.Edit] {
+	return func(yield func(record.Edit) bool) {
+		var e record.Edit
+		for _, span := range append(slices.Clip(r.Spans), Span{Op: Same}) {
+			switch span.Op {
+			case Removed:
+				e.Old = span.Text
+			case Added:
+				e.New = span.Text
+			default:
+				if e.After = span.Text; e.Old+e.New != "" && !yield(e) {
+					return
+				}
+				e = record.Edit{Before: span.Text}
+			}
+		}
+	}
+}
+
+// Cell is one cell of a changed row of a table.
+type Cell struct{ Old, New string }
+
+// Cells returns the cells of a table's row under the columns of Place, each with what the same column held before.
+// It returns nil where the columns of the two versions cannot be matched.
+func (r Row) Cells() []Cell {
+	var olds, news []string
+	if r.Was.InTable() {
+		olds = r.Was.Cells(r.Old)
+	}
+	if r.Is.InTable() {
+		news = r.Is.Cells(r.New)
+	}
+	cells := make([]Cell, max(len(olds), len(news)))
+	byName := olds != nil && news != nil && !slices.Equal(r.Was.Header, r.Is.Header)
+	switch {
+	case strings.Contains(r.Old+r.New, "\n"), r.Op == Edited && (olds == nil || news == nil), r.Op == Edited && !byName && len(olds) != len(news):
+		return nil
+	case byName:
+		// A column that is gone has no place under the new header.
+		if r.Was.Header == nil || len(slices.Compact(slices.Sorted(slices.Values(r.Is.Header)))) != len(news) ||
+			slices.ContainsFunc(r.Was.Header, func(name string) bool { return !slices.Contains(r.Is.Header, name) }) {
+			return nil
+		}
+	}
+	for i, text := range news {
+		cells[i].New = text
+	}
+	for i, text := range olds {
+		if byName {
+			i = slices.Index(r.Is.Header, r.Was.Header[i])
+		}
+		cells[i].Old = text
+	}
+	return cells
+}

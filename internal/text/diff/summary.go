@@ -1,0 +1,153 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/value"
+)
+
+// How much a Summary holds. It stays in the ledger for good.
+const (
+	summaryPages = 3
+	summaryMoves = 3
+	summaryEdits = 3
+	marginEdits  = 10
+	editBytes    = 160
+	aroundBytes  = 50
+)
+
+// Summarize says how large a change is, and what matters most in it. Before may be nil.
+func Summarize(before, after record.Text, alert ...string) record.Summary {
+	if before == nil {
+		return sizeOf(after)
+	}
+	change := Compare(before, after, alert...)
+	summary := record.Summary{Added: change.Added, Removed: change.Removed, MoveCount: len(change.Moves), Alerts: change.Alerts}
+	for _, page := range change.Pages {
+		notePage(&summary, page.Path)
+	}
+	for _, move := range change.Moves[:min(len(change.Moves), summaryMoves)] {
+		summary.Moves = append(summary.Moves, record.Move{Label: strings.Clone(move.Label), Old: excerpt(move.Old), New: excerpt(move.New)})
+	}
+	swapShown := false
+	for _, passage := range change.Passages() {
+		for _, row := range passage.Rows {
+			if !row.Alert && (row.Told || row.Weight == Minor || row.Weight == Repeated && swapShown) {
+				continue
+			}
+			swapShown = swapShown || row.Weight == Repeated
+			if summary.EditCount++; summary.EditCount <= summaryEdits {
+				summary.Edits = append(summary.Edits, weightiestEdit(row, alert))
+			}
+		}
+	}
+	return summary
+}
+
+func sizeOf(text record.Text) (summary record.Summary) {
+	for _, page := range text {
+		for range strings.Lines(page.Text) {
+			summary.Added++
+		}
+		notePage(&summary, page.Path)
+	}
+	return summary
+}
+
+func notePage(summary *record.Summary, path string) {
+	if path != "" {
+		if summary.PageCount++; summary.PageCount <= summaryPages {
+			summary.Pages = append(summary.Pages, path)
+		}
+	}
+}
+
+// excerpt returns a copy, so that a summary does not keep a whole page in memory.
+func excerpt(text string) string { return strings.Clone(opening(text, editBytes)) }
+
+// weightiestEdit returns the edit of a row that is nearest to an alert word, or turns an obligation, or is the longest.
+func weightiestEdit(row Row, alert []string) record.Edit {
+	holdsAlert := func(text string) bool {
+		return slices.ContainsFunc(alert, func(word string) bool { return HoldsAlert(text, word) })
+	}
+	best, most := record.Edit{Old: row.Old, New: row.New}, -1
+	for e := range row.edits() {
+		e.Before, e.After = ending(e.Before, aroundBytes), opening(e.After, aroundBytes)
+		score := min(len(e.Old)+len(e.New), editBytes)
+		if forceOf(e.Before, e.Old) != forceOf(e.Before, e.New) {
+			score += editBytes
+		}
+		if holdsAlert(e.Before + e.Old + " " + e.New + e.After) {
+			score += 2 * editBytes
+		}
+		if score > most {
+			best, most = e, score
+		}
+	}
+	// Of a long passage, the sentence with the alert word.
+	telling := func(text string) string {
+		if len(text) > editBytes && row.Alert {
+			sentences := Sentences(text)
+			if i := slices.IndexFunc(sentences, holdsAlert); i >= 0 {
+				return strings.Clone(opening(sentences[i], 2*editBytes))
+			}
+		}
+		return excerpt(text)
+	}
+	return record.Edit{Before: strings.Clone(best.Before), Old: telling(best.Old), New: telling(best.New), After: strings.Clone(best.After)}
+}
+
+// SummarizeMargin says how the lines of a margin moved, whatever their order. Its edits are the lines that are worth
+// quoting: those with an alert word, then those with a value, then sentences. The others are menus, and only counted.
+func SummarizeMargin(before, after string, alert ...string) record.Summary {
+	without := func(lines, others []string) record.Text {
+		drop := make(map[string]bool, len(others))
+		for _, line := range others {
+			drop[line] = true
+		}
+		return record.PageText(strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return drop[line] }), "\n"))
+	}
+	change := Compare(without(splitLines(before), splitLines(after)), without(splitLines(after), splitLines(before)), alert...)
+	summary := record.Summary{Added: change.Added, Removed: change.Removed, Alerts: change.Alerts}
+	var alerts, valued, sentences []Row
+	for _, page := range change.Pages {
+		for row := range page.Changes() {
+			switch {
+			case row.Alert:
+				alerts = append(alerts, *row)
+			case row.Weight == Minor:
+			case holdsValue(row.Old) || holdsValue(row.New):
+				valued = append(valued, *row)
+			case isSentence(row.Old) || isSentence(row.New):
+				sentences = append(sentences, *row)
+			}
+		}
+	}
+	quoted := slices.Concat(alerts, valued, sentences)
+	summary.EditCount = len(quoted)
+	for _, row := range quoted[:min(len(quoted), marginEdits)] {
+		summary.Edits = append(summary.Edits, weightiestEdit(row, alert))
+	}
+	return summary
+}
+
+// holdsValue does not count a bare number, which in a margin is a year or a counter, unless it has a label.
+func holdsValue(line string) bool {
+	_, rest, hasLabel := cutLabel(line)
+	return value.HoldsPrice(line) || hasLabel && value.StartsWithDigit(strings.TrimLeft(rest, `"`)) ||
+		slices.ContainsFunc(value.Find(line), func(v value.Value) bool { return v.Kind < value.Number })
+}
+
+func isSentence(line string) bool {
+	words := 0
+	for _, token := range value.Tokens(line) {
+		if hasWord(token) {
+			words++
+		}
+	}
+	last, _ := utf8.DecodeLastRuneInString(line)
+	return words >= 8 && !isRow(line) || words >= 3 && strings.ContainsRune(".!。！", last)
+}

@@ -1,0 +1,178 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"fineprint.example/fineprint/internal/text/value"
+)
+
+// Weight says how much a changed row matters, the most first.
+type Weight int
+
+// The weights. Only a Passage has Alerted.
+const (
+	Alerted    Weight = iota // it holds an alert word
+	Obligation               // a "not", "may" or "must" came or went
+	Clause                   // a line or a sentence came or went
+	Reworded
+	Repeated // Change.Swaps holds all of its edits
+	Minor    // it has the same words: moved, renumbered, or in other typography
+)
+
+// Swap is a replacement of words that was made in several lines.
+type Swap struct {
+	Old, New string
+	Count    int // of the lines
+}
+
+const (
+	// minSwaps is in how many lines an edit must be made to be a Swap.
+	minSwaps = 3
+	// clauseBytes is how much must come or go in one piece to be a clause.
+	clauseBytes = 60
+)
+
+// weigh gives each changed row its weight, and finds the swaps and alerts.
+func (c *Change) weigh(alert []string) {
+	counts := map[Swap]int{}
+	swaps := map[*Row][]Swap{}
+	for _, page := range c.Pages {
+		for row := range page.Changes() {
+			if row.Weight = weightOf(*row); row.Weight == Minor {
+				continue
+			}
+			for _, word := range alert {
+				if HoldsAlert(row.Old, word) || HoldsAlert(row.New, word) {
+					if row.Alert = true; !slices.Contains(c.Alerts, word) {
+						c.Alerts = append(c.Alerts, word)
+					}
+				}
+			}
+			// A short line is mostly its subject, such as the dish that a price belongs to, so a number in it is never
+			// a repetition.
+			if row.Op == Edited && !row.Is.InTable() && (len(row.New) > shortLine || !value.HasDigit(row.Old+row.New)) {
+				swaps[row] = swapsOf(*row)
+				for _, swap := range swaps[row] {
+					counts[swap]++
+				}
+			}
+		}
+	}
+	listed := map[Swap]bool{}
+	for _, page := range c.Pages {
+		for row := range page.Changes() {
+			own := swaps[row]
+			if row.Weight == Obligation || len(own) == 0 || slices.ContainsFunc(own, func(swap Swap) bool { return counts[swap] < minSwaps }) {
+				continue
+			}
+			// A swap that is itself an alert word is shown in its place once.
+			first := false
+			for _, swap := range own {
+				if !listed[swap] {
+					listed[swap], first = true, true
+					c.Swaps = append(c.Swaps, Swap{swap.Old, swap.New, counts[swap]})
+				}
+			}
+			row.Weight, row.Alert = Repeated, row.Alert && first
+		}
+	}
+	slices.SortStableFunc(c.Swaps, func(a, b Swap) int { return cmp.Compare(b.Count, a.Count) })
+}
+
+func weightOf(row Row) Weight {
+	switch {
+	case row.Op == MovedIn || row.Op == MovedOut || row.Shape != "":
+		return Minor
+	case row.Op != Edited:
+		return Clause
+	}
+	weight := Reworded
+	for e := range row.edits() {
+		switch {
+		case max(len(e.Old), len(e.New)) >= clauseBytes && min(len(e.Old), len(e.New))*4 < max(len(e.Old), len(e.New)):
+			weight = Clause
+		case forceOf(e.Before, e.Old) != forceOf(e.Before, e.New):
+			return Obligation
+		}
+	}
+	return weight
+}
+
+// swapsOf returns the edits of a row that are more than typography, each once.
+func swapsOf(row Row) []Swap {
+	var swaps []Swap
+	seen := map[Swap]bool{}
+	for e := range row.edits() {
+		if swap := (Swap{Old: strings.TrimSpace(e.Old), New: strings.TrimSpace(e.New)}); !seen[swap] && !SameWords(e.Old, e.New) {
+			seen[swap], swaps = true, append(swaps, swap)
+		}
+	}
+	return swaps
+}
+
+// force holds which of these some words do: deny, allow, oblige.
+type force uint8
+
+const (
+	denies force = 1 << iota
+	allows
+	obliges
+)
+
+var forces = func() map[string]force {
+	all := map[string]force{}
+	for f, words := range map[force]string{
+		denies: `not no never nor neither none non cannot without unless prohibited forbidden
+			nicht kein keine keinen keiner nie niemals ohne ne pas jamais aucun aucune sans nunca ningún ninguna sin não nem sem
+			senza mai niet geen nooit zonder nie inte ikke не нет без لا لن ليس غير دون לא אין ללא 不 无 無 未 非 禁`,
+		allows: `may can cannot might entitled allowed permitted darf dürfen kann können berechtigt peut peuvent pouvez pouvons
+			puede pueden podrá podemos pode podem può possono mag mogen kan kunnen может могут вправе يجوز يمكن يحق רשאי רשאית 可`,
+		obliges: `shall must will required obliged obligated muss müssen verpflichtet doit doivent devez debe deben deberá deve
+			devem devono moet moeten должен обязан يجب يلتزم חייב 须 須 应 必`,
+	} {
+		for word := range strings.FieldsSeq(words) {
+			all[word] |= f
+		}
+	}
+	return all
+}()
+
+// forceOf is given the words before those that it weighs, since an edit may start inside "can't".
+func forceOf(before, words string) (all force) {
+	if strings.HasPrefix(words, "'") || strings.HasPrefix(words, "’") {
+		words = before[max(len(before)-1, 0):] + words
+	}
+	if lower := strings.ToLower(words); strings.Contains(lower, "n't") || strings.Contains(lower, "n’t") {
+		all |= denies
+	}
+	for _, token := range value.Tokens(words) {
+		if token != "May" && token != "Mai" { // a month
+			all |= forces[strings.ToLower(token)]
+		}
+	}
+	return all
+}
+
+// HoldsAlert reports whether an alert word stands at the start of a word of the line, in any case. Hyphens and spaces
+// count alike.
+func HoldsAlert(line, word string) bool {
+	line, word = alertSpelling.Replace(strings.ToLower(line)), alertSpelling.Replace(strings.ToLower(strings.TrimSpace(word)))
+	for at := 0; word != ""; at++ {
+		found := strings.Index(line[at:], word)
+		if found < 0 {
+			break
+		}
+		at += found
+		// In a script without spaces, every character is a token of its own.
+		_, size := utf8.DecodeLastRuneInString(line[:at])
+		if size == 0 || value.TokenLen(line[at-size:min(at+len(word), len(line))]) == size {
+			return true
+		}
+	}
+	return false
+}
+
+var alertSpelling = strings.NewReplacer("-", " ", "‐", " ", "‑", " ", "’", "'")
