@@ -2,7 +2,6 @@ package track
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,15 +16,17 @@ var start = time.Date(2027, time.March, 1, 6, 0, 0, 0, time.UTC)
 type story struct {
 	Tracker
 	s   *record.State
+	src source.Source
 	now time.Time
 }
 
 func newStory() *story {
 	t := &story{s: &record.State{ID: "terms"}, now: start}
-	t.Configure(t.s, &source.Source{
+	t.src = source.Source{
 		URL: "https://partner.example/", Claims: []record.Claim{{ID: "fee"}},
 		Policy: record.Policy{ReviewWithin: 2 * 86400, FreshFor: 30 * 86400},
-	}, start)
+	}
+	t.Configure(t.s, &t.src, start)
 	t.step("A")
 	t.step("accept")
 	return t
@@ -35,7 +36,8 @@ func (t *story) sighting(text string) record.Sighting {
 	return record.Sighting{Version: record.Version(text), Text: record.Object(text), URL: t.s.URL}
 }
 
-// step takes a decision by its name, or a read: of the text in one letter, with "=" if only our rules moved.
+// step takes a decision by its name, or a read: of the text in one letter, with "=" if only our rules moved and "!" if
+// it collapsed.
 func (t *story) step(step string) {
 	s := t.s
 	switch verb, text, _ := strings.Cut(step, ":"); verb {
@@ -59,7 +61,17 @@ func (t *story) step(step string) {
 	case "edit-branch":
 		t.Inspect(s, "edited", true, "editor", t.now)
 	case "move":
-		s.URL += "new"
+		t.src.URL += "new"
+		t.Configure(s, &t.src, t.now)
+	case "restore":
+		t.Configure(s, &t.src, t.now)
+	case "tell-only", "review":
+		t.src.Policy.TellOnly = verb == "tell-only"
+		t.Configure(s, &t.src, t.now)
+	case "rename":
+		t.s = &record.State{ID: s.ID + "-new"}
+		t.Rename(s, t.s, t.now)
+		t.FollowRename(t.s, s.ID, t.now)
 	case "remove":
 		t.Remove(s, t.now)
 	case "confirmed":
@@ -67,8 +79,29 @@ func (t *story) step(step string) {
 	case "check":
 		t.Attest(s, record.Check{At: t.now, OK: true})
 	default:
-		t.Observe(s, Observation{At: t.now, Sighting: t.sighting(verb[:1]), Proven: strings.HasSuffix(verb, "=")})
+		o := Observation{At: t.now, Sighting: t.sighting(verb[:1]), Proven: strings.HasSuffix(verb, "=")}
+		if strings.HasSuffix(verb, "!") {
+			o.Collapse = &record.Failure{Reason: record.ReasonCollapsed}
+		}
+		t.Observe(s, o)
 	}
+}
+
+// play takes one step a day.
+func (t *story) play(steps string) {
+	for step := range strings.FieldsSeq(steps) {
+		t.now, t.Tracker = t.now.Add(day), Tracker{}
+		t.step(step)
+	}
+}
+
+// told returns the types of the last step's events.
+func (t *story) told() string {
+	var types []string
+	for _, e := range t.Events {
+		types = append(types, string(e.Type))
+	}
+	return strings.Join(types, " ")
 }
 
 func (t *story) String() string {
@@ -127,6 +160,8 @@ func TestTheTableOfReview(t *testing.T) {
 		{"closing that one brings a clean one", "B edit-branch reject", "changed, read 1, change B3 since 1 after 2", "superseded proposed"},
 
 		{"a new url with the same text", "move A", "changed, read 2, baseline A2 since 2", "observed proposed"},
+		{"a new url with other text", "move B", "changed, read 2, change B2 since 2", "observed proposed"},
+		{"a new url does not restart the clock", "B move C", "changed, read 3, change C3 since 1 after 2", "observed superseded proposed"},
 		{"our rules moved", "B=", "changed, read 1, rebaseline B2 since 1", "observed proposed"},
 		{"our rules moved while a change waited", "B C=", "changed, read 2, change C3 since 1 after 2", "observed superseded proposed"},
 		{"the page moved after our rules", "B= C", "changed, read 2, change C3 since 2 after 2", "observed superseded proposed"},
@@ -136,19 +171,35 @@ func TestTheTableOfReview(t *testing.T) {
 		{"a recovery", "error error A", "unchanged, read 3", "recovered"},
 		{"a deferred source was not read", "deferred", "unchanged, read 0", ""},
 		{"a removed source", "B remove", "changed, read 1", "removed"},
+		{"one that comes back waits on its old clock", "B remove restore", "changed, read 1, change B3 since 1", "proposed"},
+		{"unless the page went back too", "B remove restore A C", "changed, read 5, change C4 since 5", "observed proposed"},
+
+		{"a collapse", "B!", "unreadable, read 0", "failed"},
+		{"shown again, it is a change since the first", "B! B!", "changed, read 2, change B2 since 1", "observed proposed"},
+		{"an error between them shows nothing", "B! error B!", "changed, read 3, change B2 since 1", "observed proposed"},
+		{"a good text ends the doubt", "B! A B!", "unreadable, read 2", "failed"},
+		{"another collapse is doubted too", "B! C!", "unreadable, read 0", "failed"},
+		{"but not for ever", "B! C! D!", "changed, read 3, change D2 since 1", "observed proposed"},
+		{"a collapse leaves a change open", "B C!", "unreadable, read 1, change B2 since 1", "failed"},
+
+		{"a rename", "rename A", "unchanged, read 2", ""},
+		{"a rename keeps the change and its clock", "B rename", "changed, read 1, change B3 since 1 after 2", "renamed superseded proposed"},
+		{"and the rejections", "B reject rename B", "unreadable, read 1", ""},
+		{"and the withdrawals", "B A rename B", "changed, read 4, change B3 since 1 after 2 unstable", "observed proposed"},
+
+		{"without review a text is told", "tell-only B", "changed, read 2", "observed changed"},
+		{"once", "tell-only B B", "unchanged, read 3", ""},
+		{"against the read before", "tell-only B A", "changed, read 3", "observed changed"},
+		{"unless only our rules moved", "tell-only B=", "unchanged, read 2", "observed"},
+		{"turning review off ends the candidate", "B tell-only", "changed, read 1", "review_off"},
+		{"and the rejections", "B reject tell-only B", "unchanged, read 4", ""},
+		{"turning it on offers the last text", "tell-only B review", "changed, read 2, change B2 since 3", "proposed"},
+		{"on the clock of a change that waited", "B tell-only C review", "changed, read 3, change C3 since 1", "proposed"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			story := newStory()
-			for step := range strings.FieldsSeq(row.steps) {
-				story.now, story.Events = story.now.Add(day), nil
-				story.step(step)
-			}
-			var events []string
-			for _, e := range story.Events {
-				events = append(events, string(e.Type))
-			}
-			if story.String() != row.state || !slices.Equal(events, strings.Fields(row.lastEvents)) {
-				t.Errorf("after %s:\n got %s %v\nwant %s [%s]", row.steps, story, events, row.state, row.lastEvents)
+			if story.play(row.steps); story.String() != row.state || story.told() != row.lastEvents {
+				t.Errorf("after %s:\n got %s [%s]\nwant %s [%s]", row.steps, story, story.told(), row.state, row.lastEvents)
 			}
 		})
 	}
@@ -168,5 +219,56 @@ func TestASiteIsAsFreshAsItsStalestPage(t *testing.T) {
 	}
 	if got := story.String(); got != "unchanged, read 1" || len(story.Events) != 1 || story.Events[0].Summary.PageCount != 2 {
 		t.Errorf("got %s with %+v, want the read of day 1 and one event of two pages", got, story.Events)
+	}
+}
+
+func TestASitesPageThatRecoversIsToldOnce(t *testing.T) {
+	story := newStory()
+	for _, step := range []struct {
+		failure *record.Failure
+		want    string
+	}{{&record.Failure{Reason: record.ReasonTimeout}, "pages_failed"}, {nil, "pages_recovered"}, {nil, ""}} {
+		story.Events = nil
+		site := &record.Site{Pages: []record.SitePage{{Path: "prices.txt", Read: start, Failure: step.failure}}}
+		if story.Observe(story.s, Observation{At: start, Sighting: story.sighting("A"), Site: site}); story.told() != step.want {
+			t.Errorf("told %q, want %q", story.told(), step.want)
+		}
+	}
+}
+
+func TestAFailureNamesTheCauseBeforeItWhereThatDiffers(t *testing.T) {
+	story := newStory()
+	story.Events = nil
+	for _, reason := range []record.Reason{record.ReasonTimeout, record.ReasonTimeout, record.ReasonNotFound} {
+		story.Observe(story.s, Observation{At: start, Failure: &record.Failure{Reason: reason}})
+	}
+	if e := story.Events; e[0].Was != "" || e[1].Was != "" || e[2].Was != record.ReasonTimeout {
+		t.Errorf("got %+v", e)
+	}
+}
+
+func TestAMoveInTheMarginIsANoteWhenThePageMadeIt(t *testing.T) {
+	for _, row := range []struct {
+		name, steps, text string
+		margin            *record.Margin
+		extractor         int
+		kept, told        string
+	}{
+		{"it moved", "", "A", &record.Margin{Sum: "new"}, 0, "new", "margin"},
+		{"with the text", "", "B", &record.Margin{Sum: "new"}, 0, "new", "margin observed proposed"},
+		{"it is gone", "", "A", &record.Margin{}, 0, "", "margin"},
+		{"it stood still", "", "A", &record.Margin{Sum: "old"}, 0, "old", ""},
+		{"the reply was not parsed", "", "A", nil, 0, "old", ""},
+		{"another extractor read it", "", "A", &record.Margin{Sum: "new"}, 2, "new", ""},
+		{"it is a rejected version's", "B reject", "B", &record.Margin{Sum: "new"}, 0, "old", ""},
+	} {
+		story := newStory()
+		story.play(row.steps)
+		story.s.Margin, story.Events = record.Margin{Sum: "old"}, nil
+		o := Observation{At: story.now, Sighting: story.sighting(row.text), Margin: row.margin}
+		o.Sighting.Extractor = row.extractor
+		if story.Observe(story.s, o); story.s.Margin.Sum != row.kept || story.told() != row.told {
+			t.Errorf("%s: kept %q and told %q", row.name, story.s.Margin.Sum, story.told())
+		}
 	}
 }
