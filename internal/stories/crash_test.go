@@ -1,10 +1,12 @@
 package stories
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -238,4 +240,66 @@ func (w *world) checkNothingTwice() {
 		once("the digest " + digestMarker.FindString(digest))
 	}
 	equal(w.t, "issues", len(w.forge.Issues()), 1)
+}
+
+func TestACancelledRunSavesWithoutWaitingForTheForge(t *testing.T) {
+	t.Parallel()
+	w, hub := newOnFake(t)
+	w.settled("a", "slow")
+	w.site.text("a", "Fee 2")
+	ctx, cancel := context.WithCancel(t.Context())
+	over := make(chan struct{})
+	release := sync.OnceFunc(func() { close(over) })
+	defer release()
+	w.site.requests("a")
+	w.site.handle("slow", func(_ http.ResponseWriter, r *http.Request) {
+		for w.site.requests("a") == 0 {
+			time.Sleep(time.Millisecond)
+		}
+		time.Sleep(500 * time.Millisecond) // for the other reply to arrive
+		cancel()
+		<-r.Context().Done()
+	})
+	hub.Intercept(func(call fakehub.Call, serve func()) *fakehub.Fault {
+		if ctx.Err() != nil && !strings.Contains(call.Path, ".git/") {
+			<-over
+		}
+		serve()
+		return nil
+	})
+	w.clock.pass(day)
+	done := w.callWith(ctx, w.runArgs()...)
+	release()
+	hub.Intercept(nil)
+	holds(t, done.stderr, "what was read is saved")
+	lacks(t, done.stderr, "context canceled")
+	equal(t, "the read", summary(byID(t, done.stdout)["a"]), "changed change")
+
+	w.site.text("slow", "Fee 1 for slow")
+	equal(t, "the next run's reads", len(w.another().run()), 1)
+	equal(t, "open pull requests", len(w.openPulls()), 1)
+	w.whole()
+}
+
+func TestACommandAsksForOneTokenAndItDatesItsLastEntry(t *testing.T) {
+	everywhere(t, func(t *testing.T, w *world) {
+		authority := w.stamped()
+		asked := 0
+		w.adjust = func(app *cli.App) {
+			app.Env.HTTP = &http.Client{Transport: &http.Transport{DisableKeepAlives: true, Proxy: func(r *http.Request) (*url.URL, error) {
+				if strings.HasPrefix(r.URL.String(), authority.URL) {
+					asked++
+				}
+				return nil, nil
+			}}}
+		}
+		w.watchAll("a")
+		version := w.run()["a"].Version
+		equal(t, "requests of a run", asked, 1)
+		w.ok("accept", pick("a", version))
+		equal(t, "and of accept", asked, 2)
+		w.sync()
+		holds(t, w.git("ls-tree", "--name-only", record.LedgerBranch+":stamps"), ".tsr")
+		w.whole()
+	})
 }

@@ -2,10 +2,13 @@ package stories
 
 import (
 	"fmt"
+	"net/http"
+	"strings"
 	"testing"
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/rig/fakehub"
 	"fineprint.example/fineprint/internal/rig/forge"
 )
 
@@ -31,7 +34,7 @@ func TestAWithdrawnVersionThatReturnsIsUnstable(t *testing.T) {
 			equal(t, fmt.Sprint("branches after flip ", i), w.branches(), "a-3")
 		}
 		w.expect("a", "unchanged")
-		equal(t, "branches after three calm reads", w.branches(), "")
+		equal(t, "branches after three reads of the accepted text", w.branches(), "")
 		if w.forge != nil {
 			equal(t, "pull requests", len(w.forge.Pulls()), 3)
 			equal(t, "open ones", len(w.openPulls()), 0)
@@ -218,7 +221,7 @@ func TestRemovingASource(t *testing.T) {
 	})
 }
 
-func TestANewAddressIsABaseline(t *testing.T) {
+func TestTheSameTextAtANewAddressIsABaseline(t *testing.T) {
 	t.Parallel()
 	w := newLocal(t)
 	w.settled("a")
@@ -229,6 +232,46 @@ func TestANewAddressIsABaseline(t *testing.T) {
 	w.accept("a")
 	w.expect("a", "unchanged")
 	equal(t, "confirmed", w.status("a").Claims[0].Confirmed, true)
+}
+
+func TestOtherTextAtANewAddressIsNeverAcceptedInBulk(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	w.settled("a")
+	w.site.text("moved", "Fee 9 for a")
+	w.commit(map[string]string{"sources/a.toml": w.sourceFile("moved", "")})
+	equal(t, "the read", summary(w.run()["a"]), "changed change")
+	holds(t, w.ok("accept", "--baselines", "--yes"), "No baseline waits")
+	holds(t, w.ok("diff", "a"), "Fee 1", "Fee 9")
+	equal(t, "it has a deadline", w.status("a").Pending.Deadline != nil, true)
+}
+
+func TestAnAcceptanceKeepsItsNote(t *testing.T) {
+	everywhere(t, func(t *testing.T, w *world) {
+		w.watchAll("a")
+		const note = "Asked legal, see #12 and @ann.\nVerdict: cosmetic"
+		w.ok("accept", pick("a", w.run()["a"].Version), "--note", note)
+		accepted := w.events("a", record.EventAccepted)[0].Acceptance
+		equal(t, "the note", accepted.Note, "Asked legal, see #12 and @ann. Verdict: cosmetic")
+		equal(t, "the verdict", accepted.Verdict, record.Substantive)
+	})
+}
+
+func TestWhenTheSecondMergeFailsTheFirstIsReported(t *testing.T) {
+	t.Parallel()
+	w, hub := newOnFake(t)
+	w.watchAll("a", "b")
+	results := w.run()
+	refused := fmt.Sprintf("/pulls/%d/merge", *w.status("b").Pending.Pull)
+	hub.Intercept(func(call fakehub.Call, serve func()) *fakehub.Fault {
+		if strings.HasSuffix(call.Path, refused) {
+			return &fakehub.Fault{Status: http.StatusForbidden}
+		}
+		serve()
+		return nil
+	})
+	done := w.fails([]string{"accept", pick("a", results["a"].Version), pick("b", results["b"].Version)}, "b: pull request")
+	equal(t, "the output", done.stdout, "Accepted "+pick("a", results["a"].Version)+"\n")
 }
 
 func TestARebaselineNeedsProof(t *testing.T) {

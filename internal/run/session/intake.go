@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -70,15 +71,27 @@ func (a *Session) changedPulls() (pulls []record.Pull) {
 	if since.IsZero() { // none is ours yet, and the repository may have years of others
 		*since = a.Env.Now().Add(-clockSkew)
 	}
-	pulls, a.ForgeDown = a.Forge.Changed(a.command, *since)
+	pulls, err := a.Forge.Changed(a.command, *since)
+	a.forgeFailed(err)
 	return pulls
 }
 
-// review asks the forge who acted on a pull request. Where it cannot, ForgeDown is set.
-func (a *Session) review(number int) (review record.Review) {
-	if a.Forge != nil && a.ForgeDown == nil && number != 0 {
-		review, a.ForgeDown = a.Forge.Review(a.command, number)
+// errNotAsked stands for the forge's answer once the user has interrupted.
+var errNotAsked = errors.New("the forge was not asked for merges and closings")
+
+func (a *Session) forgeFailed(err error) {
+	if a.ForgeDown = err; err != nil && a.command.Err() != nil {
+		a.ForgeDown = errNotAsked
 	}
+}
+
+// review asks the forge who acted on a pull request. Where it cannot, ForgeDown is set.
+func (a *Session) review(number int) record.Review {
+	if a.Forge == nil || a.ForgeDown != nil || number == 0 {
+		return record.Review{}
+	}
+	review, err := a.Forge.Review(a.command, number)
+	a.forgeFailed(err)
 	return review
 }
 
