@@ -73,7 +73,9 @@ func (a *Archive) Run(stop context.Context, o Options) (*Result, error) {
 	// 3. Read.
 	if len(j.waiting()) > 0 {
 		a.Outdate()
-		read.All(stop, a.Session, j.readings, o.Budget, o.Progress)
+		if err := read.All(stop, a.Session, j.readings, o.Budget, o.Progress); err != nil {
+			return nil, err
+		}
 	}
 	// 4. Take in decisions again, and record.
 	var result *Result

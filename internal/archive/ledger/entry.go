@@ -135,11 +135,6 @@ func (h History) Events(id string) ([]record.Event, error) {
 	return collect(h, func(e Entry) ([]record.Event, error) { return e.Events(id) })
 }
 
-// Reads returns every read of a source, or of all for the empty id, in the order that it was recorded.
-func (h History) Reads(id string) ([]record.ReadEntry, error) {
-	return collect(h, func(e Entry) ([]record.ReadEntry, error) { return e.Reads(id) })
-}
-
 func collect[T any](h History, of func(Entry) ([]T, error)) ([]T, error) {
 	each := make([][]T, len(h))
 	err := inParts(len(h), func(_, from, to int) (err error) {
@@ -150,5 +145,3 @@ func collect[T any](h History, of func(Entry) ([]T, error)) ([]T, error) {
 	})
 	return slices.Concat(each...), err
 }
-
-func (e Entry) file(path string) ([]byte, error) { return e.File(path) }

@@ -152,8 +152,8 @@ func TestOneTokenDatesTheEntriesBeforeIt(t *testing.T) {
 	ask := func(seal []byte) []byte { return append([]byte("token for "), seal...) }
 	for hour, stamp := range []func([]byte) []byte{nil, wait, ask, ask, wait} {
 		l.add(hour, Addition{Stamp: stamp})
-		if undated := must(l.Undated()); undated != (hour == 1 || hour == 4) {
-			t.Errorf("entry %d is undated: %v", hour+1, undated)
+		if _, waits, err := l.tip.Tokens(); err != nil || waits != (hour == 1 || hour == 4) {
+			t.Errorf("entry %d waits: %v, %v", hour+1, waits, err)
 		}
 	}
 	history := l.history()

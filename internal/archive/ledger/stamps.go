@@ -61,15 +61,6 @@ func (e Entry) Tokens() (tokens map[int][]byte, waits bool, err error) {
 	return tokens, waits, err
 }
 
-// Undated reports whether the tip waits for a token.
-func (l *Ledger) Undated() (bool, error) {
-	if !l.tip.Seal.Stamp {
-		return false, nil
-	}
-	_, waits, err := l.tip.Tokens()
-	return waits, err
-}
-
 // Covering returns the earliest token that dates the first entry of h, and the index in h of the entry whose seal it
 // signs. The token is nil where there is none yet.
 func (h History) Covering() (token []byte, signed int, err error) {
@@ -85,10 +76,4 @@ func (h History) Covering() (token []byte, signed int, err error) {
 		}
 	}
 	return nil, 0, nil
-}
-
-// Token returns the token that signs the first entry of h itself.
-func (h History) Token() (token []byte, waiting bool, err error) {
-	tokens, waits, err := h[0].Tokens()
-	return tokens[h[0].Seal.Entry], waits, err
 }

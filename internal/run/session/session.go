@@ -162,17 +162,3 @@ func (a *Session) Events(ctx context.Context, id string) ([]record.Event, error)
 	}
 	return events, err
 }
-
-// FetchEvidence makes the wanted evidence readable in one fetch, and returns the commits whose refs are as recorded.
-func (a *Session) FetchEvidence(ctx context.Context, wanted func(record.Evidence) bool) (map[record.Object]bool, error) {
-	var commits []record.Object
-	present := map[record.Object]bool{}
-	for _, s := range a.Ledger.States {
-		for _, e := range s.Evidence {
-			if wanted(e) && !present[e.Commit] && a.View.Refs[s.EvidenceRef(e.N)] == e.Commit {
-				commits, present[e.Commit] = append(commits, e.Commit), true
-			}
-		}
-	}
-	return present, a.Home.Fetch(ctx, 1, commits...)
-}

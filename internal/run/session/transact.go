@@ -82,7 +82,7 @@ func (a *Session) Transact(ctx context.Context, change func() error) error {
 
 // save writes the evidence of new texts, and then the ledger.
 func (a *Session) save(ctx context.Context) error {
-	if err := errors.Join(a.NoticeClaims(ctx), a.Fault); err != nil || !a.Learned() && (!a.undated || a.More) {
+	if err := a.NoticeClaims(ctx); err != nil || !a.Learned() && (!a.undated || a.More) {
 		return err
 	}
 	a.GatherNews()
