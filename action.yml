@@ -15,6 +15,8 @@ inputs:
       them.
   url:
     description: The address of the page to add.
+  follow:
+    description: The words of a link on that page, to watch the document behind it.
   claim:
     description: The id of the claim to add or mend, or of the one that a check is about.
   says:
@@ -116,6 +118,7 @@ runs:
         FINEPRINT_INPUT_TASK: ${{ inputs.task }}
         FINEPRINT_INPUT_SOURCE: ${{ inputs.source }}
         FINEPRINT_INPUT_URL: ${{ inputs.url }}
+        FINEPRINT_INPUT_FOLLOW: ${{ inputs.follow }}
         FINEPRINT_INPUT_CLAIM: ${{ inputs.claim }}
         FINEPRINT_INPUT_SAYS: ${{ inputs.says }}
         FINEPRINT_INPUT_QUOTE: ${{ inputs.quote }}

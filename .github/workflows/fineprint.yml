@@ -36,6 +36,9 @@ on:
       url:
         description: "Address (to add a page)"
         type: string
+      follow:
+        description: "Link to follow: its words, to watch the document behind it (to add a page, optional)"
+        type: string
       claim:
         description: "Claim: its short name, such as vat (to add or mend a claim, or to check only that one)"
         type: string
@@ -110,6 +113,7 @@ jobs:
           task: ${{ inputs.task }}
           source: ${{ inputs.source }}
           url: ${{ inputs.url }}
+          follow: ${{ inputs.follow }}
           claim: ${{ inputs.claim }}
           says: ${{ inputs.says }}
           quote: ${{ inputs.quote }}

@@ -88,6 +88,7 @@ func (app *App) taskArgs() (workflow.Task, []string, error) {
 	case workflow.AddPage:
 		args, operand = []string{"add", "--propose"}, app.input("url")
 		flag("id", "source")
+		flag("follow", "follow")
 	case workflow.AddClaim:
 		args = []string{"claim", "--propose"}
 		flag("name", "claim")
@@ -128,6 +129,7 @@ func (app *App) checkFields(task workflow.Task) error {
 		{"quote", "The words that it rests on", nil, tasks{workflow.AddClaim}},
 		{"ends", "Last day", nil, tasks{workflow.AddClaim}},
 		{"url", "Address", tasks{workflow.AddPage}, nil},
+		{"follow", "Link to follow", nil, tasks{workflow.AddPage}},
 		{"scope", "What you checked", tasks{workflow.RecordCheck}, nil},
 		{"result", "Result", tasks{workflow.RecordCheck}, nil},
 		{"text", "Text you saw", nil, tasks{workflow.RecordCheck}},

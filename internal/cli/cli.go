@@ -152,7 +152,7 @@ func (app *App) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Set up", []*cobra.Command{app.demo(), app.init(), app.add(), app.importFiles(), app.claim(), app.try(), app.validate(), app.notify()}},
+		{"Set up", []*cobra.Command{app.demo(), app.init(), app.add(), app.importFiles(), app.claim(), app.mv(), app.try(), app.validate(), app.notify()}},
 		{"Watch", []*cobra.Command{app.run(), app.status()}},
 		{"Review", []*cobra.Command{app.diff(), app.accept(), app.reject(), app.attest(), app.brief()}},
 		{"Look back", []*cobra.Command{app.log(), app.show(), app.search(), app.prove(), app.verify(), app.report()}},

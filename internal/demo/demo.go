@@ -13,6 +13,7 @@ import (
 
 	"fineprint.example/fineprint/internal/forge/workflow"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/history"
 	"fineprint.example/fineprint/internal/run"
 	"fineprint.example/fineprint/internal/run/lookup"
 	"fineprint.example/fineprint/internal/run/session"
@@ -46,12 +47,13 @@ anchor = "Happy Hour"
 
 [[claim]]
 id = "days"
-says = "Monday to Friday"
-pattern = 'valid from (.+?), \d\d:\d\d'
+says = "Happy Hour on all weekdays"
+quote = "valid from Monday to Friday"
 `)},
 	{Path: "sources/shop/terms.toml", Data: []byte(`url = "http://shop.example/terms"
 name = "Partner terms"
 anchor = "Partner terms"
+alert = ["train"]
 screenshots = false
 `)},
 }
@@ -69,7 +71,7 @@ type story struct {
 
 // Play tells the story on out, and returns the page of the report that it wrote into the archive at dir.
 func Play(ctx context.Context, env session.Env, dir string, out io.Writer, color bool) (string, error) {
-	shop, closeShop := openShop(offer{Days: "Monday to Friday", Pizza: "9,90 €", Notice: "30 days", Build: 4000})
+	shop, closeShop := openShop(offer{Days: "Monday to Friday", Pizza: "9,90 €", Notice: "30 days", Training: "shall not use", Build: 4000})
 	defer closeShop()
 	s := &story{ctx: ctx, env: env, dir: dir, out: out, color: color, now: env.Now().Add(-9*day - time.Hour)}
 	s.env.Clock, s.env.Guard = func() time.Time { return s.now }, shop.guard()
@@ -101,10 +103,21 @@ func Play(ctx context.Context, env session.Env, dir string, out io.Writer, color
 	s.run(true)
 	shop.change(func(o *offer) { o.Down = false })
 
-	s.wait(4)
-	shop.change(func(o *offer) { o.Days = "Monday to Thursday" })
-	s.say("Day 10. The terms are long back, and Happy Hour has lost a day that we still advertise.")
+	s.wait(2)
+	shop.change(func(o *offer) {
+		o.Training, o.Banner = "may use", "From next month, orders under 15 € cost 2 € extra."
+	})
+	s.say("Day 8. The terms are back, and now let the shop train on our data: an alert. A new banner is only a note.")
 	s.run(true)
+	s.accept()
+
+	s.wait(2)
+	shop.change(func(o *offer) { o.Days = "Monday to Thursday" })
+	s.say("Day 10. Happy Hour has lost a day that we still advertise.")
+	s.run(true)
+
+	s.say("What did anyone ever say about notice? fineprint search notice --history")
+	s.search("notice")
 
 	site := filepath.Join(dir, "report")
 	s.with(func(a *run.Archive) error { return (&lookup.Lookup{Session: a.Session}).Report(ctx, site) })
@@ -159,6 +172,15 @@ func (s *story) diff(id string) {
 	})
 }
 
+func (s *story) search(words string) {
+	s.with(func(a *run.Archive) error {
+		query := history.ParseQuery(words)
+		found, err := (&lookup.Lookup{Session: a.Session}).Search(s.ctx, history.Search{Query: query, Gone: true})
+		s.print(terminal.Search(found, query, s.color))
+		return err
+	})
+}
+
 // accept takes all that waits, a little after it was seen.
 func (s *story) accept() {
 	s.now = s.now.Add(20 * time.Minute)
@@ -166,7 +188,7 @@ func (s *story) accept() {
 		reviews, err := a.Reviews(s.ctx)
 		for _, review := range reviews {
 			pick := session.Pick{ID: review.State.ID, Version: review.State.Pending.Version}
-			if _, err := a.Accept(s.ctx, []session.Pick{pick}, record.Substantive, false); err != nil {
+			if _, err := a.AcceptVersions(s.ctx, []session.Pick{pick}, run.Decision{Verdict: record.Substantive}); err != nil {
 				return err
 			}
 			s.print(fmt.Sprintf("Accepted %s@%s\n", pick.ID, pick.Version.Short()))

@@ -19,6 +19,7 @@ var pages string
 // offer is what the shop's pages say.
 type offer struct {
 	Days, Pizza, Notice string
+	Training, Banner    string
 	Build               int // in the markup and the footer, where it means nothing
 	Down                bool
 }

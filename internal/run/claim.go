@@ -49,6 +49,9 @@ func (a *Archive) ProposeClaim(ctx context.Context, id string, edit record.Claim
 	if a.Forge == nil {
 		return nil, errors.New("a pull request needs a forge: set GITHUB_TOKEN, in a checkout whose origin is the archive")
 	}
+	if err := a.needPerson(); err != nil {
+		return nil, err
+	}
 	files, err := a.Home.SourceFiles(a.View)
 	if err != nil {
 		return nil, err
