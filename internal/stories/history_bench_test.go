@@ -2,11 +2,20 @@ package stories
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/chromedp/chromedp"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/rig"
@@ -46,21 +55,127 @@ func BenchmarkHistory(b *testing.B) {
 			{"status-at", []string{"status", "--at", midyear}, id},
 			{"log", []string{"log"}, id},
 			{"log-id", []string{"log", id}, "accepted"},
+			{"log-csv", []string{"log", "--csv"}, id},
 			{"show-at", []string{"show", id, "--at", midyear}, "The fee for " + id},
+			{"search-rare", []string{"search", "fee", id}, "1 line in 1 source"},
+			{"search-common", []string{"search", "arbitration"}, "in 1,000 sources"},
+			{"search-history", []string{"search", "fee", "--history"}, "4,650 lines in 1,000 sources"},
 		} {
 			b.Run(filepath.Base(dir)+"/"+command.name, func(b *testing.B) {
 				var cpu time.Duration
 				for b.Loop() {
-					process := w.process(command.args...)
-					out, err := process.Output()
-					must(b, err)
-					holds(b, string(out), command.says)
-					cpu += process.ProcessState.UserTime() + process.ProcessState.SystemTime()
+					cpu += cpuOf(b, w, command.says, command.args...)
 				}
 				b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
 			})
 		}
+		b.Run(filepath.Base(dir)+"/report", func(b *testing.B) { benchmarkReport(b, w) })
 	}
+}
+
+// cpuOf runs a command that must say something, and returns the processor time that it took.
+func cpuOf(b *testing.B, w *world, says string, args ...string) time.Duration {
+	process := w.process(args...)
+	out, err := process.Output()
+	must(b, err)
+	holds(b, string(out), says)
+	return process.ProcessState.UserTime() + process.ProcessState.SystemTime()
+}
+
+func benchmarkReport(b *testing.B, w *world) {
+	site := filepath.Join(b.TempDir(), "site")
+	report := func(b *testing.B) time.Duration { return cpuOf(b, w, "index.html", "report", "--out", site) }
+	b.Run("first", func(b *testing.B) {
+		var cpu time.Duration
+		for b.Loop() {
+			b.StopTimer()
+			must(b, os.RemoveAll(site))
+			b.StartTimer()
+			cpu += report(b)
+		}
+		b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+		front := 0
+		for _, file := range []string{"index.html", "style.css", "as-of.js", "bar.js", "reader.js", "board.js"} {
+			front += len(readText(b, site, file))
+		}
+		b.ReportMetric(float64(front)/1000, "first-page-kB")
+		b.ReportMetric(float64(len(writtenTimes(b, site))), "files")
+	})
+	b.Run("second", func(b *testing.B) {
+		report(b)
+		before := writtenTimes(b, site)
+		for b.Loop() {
+			w.clock.pass(time.Minute)
+			report(b)
+		}
+		b.ReportMetric(float64(len(rewritten(before, writtenTimes(b, site)))), "files-rewritten")
+	})
+	b.Run("search", func(b *testing.B) {
+		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(rig.Need(b, "chromium", "google-chrome")),
+			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.Flag("no-proxy-server", true))
+		ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+		defer stop()
+		ctx, _ = chromedp.NewContext(ctx)
+		report(b)
+		for _, words := range []string{"arbitration", "the of", "fee " + historyID(historySources/2)} {
+			b.Run(words, func(b *testing.B) {
+				page := url.URL{Scheme: "file", Path: filepath.ToSlash(filepath.Join(site, "search.html")), Fragment: "words=" + words}
+				must(b, chromedp.Do(ctx, chromedp.Navigate("about:blank")))
+				for b.Loop() {
+					must(b, chromedp.Do(ctx, chromedp.Navigate(page.String()), chromedp.WaitVisible("#results section"), chromedp.Navigate("about:blank")))
+				}
+			})
+		}
+	})
+}
+
+// writtenTimes returns when each file below a folder was written.
+func writtenTimes(t testing.TB, dir string) map[string]time.Time {
+	times := map[string]time.Time{}
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			times[path] = info.ModTime()
+		}
+		return err
+	}))
+	return times
+}
+
+func rewritten(before, after map[string]time.Time) (paths []string) {
+	for path, written := range after {
+		if !written.Equal(before[path]) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// legalText returns some 40 kB, as real terms have, in paragraphs whose words are as unevenly common as a language's.
+func legalText(seed int) string {
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	rank := rand.NewZipf(random, 1.25, 2, 30_000)
+	common := strings.Fields("the of to and or you any in your we")
+	var text strings.Builder
+	for text.Len() < 40_000 {
+		for range 5 + random.IntN(50) {
+			n := int(rank.Uint64())
+			if n < len(common) {
+				text.WriteString(common[n] + " ")
+				continue
+			}
+			for letters := rand.New(rand.NewPCG(uint64(n), 1)); n > 0; n /= 5 {
+				text.WriteString(string("bcdfghlmnprstv"[letters.IntN(14)]) + string("aeiou"[letters.IntN(5)]))
+			}
+			text.WriteByte(' ')
+		}
+		text.WriteString("applies.\n")
+	}
+	return text.String() + "Disputes go to binding arbitration.\n"
 }
 
 // keptOrMade returns dir, after build has made it if it is not there. A build that is cut short leaves no dir.
@@ -77,7 +192,11 @@ func keptOrMade(b *testing.B, dir string, build func(dir string)) string {
 func yearOfRuns(b *testing.B) *world {
 	w := newLocal(b)
 	show := func(n, fee int) {
-		w.site.text(historyID(n), fmt.Sprintf("%s\nThe fee for %s is %d.", filler, historyID(n), fee))
+		text := fmt.Sprintf("%sThe fee for %s is %d.\n", legalText(n), historyID(n), fee)
+		w.site.handle(historyID(n), func(reply http.ResponseWriter, request *http.Request) {
+			reply.Header().Set("ETag", fmt.Sprintf(`"%d"`, fee))
+			http.ServeContent(reply, request, "terms.txt", time.Time{}, strings.NewReader(text))
+		})
 	}
 	files := map[string]string{}
 	for n := range historySources {
