@@ -256,3 +256,45 @@ func TestAnAuthorityThatIsDownDelaysOnlyTheToken(t *testing.T) {
 	holds(t, p.file("index.html"), "openssl ts -verify")
 	p.holdsUp()
 }
+
+func TestASitesProofNamesThePageThatWasNotRead(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	w.legalSite()
+	w.settled("rival")
+	whole := w.clock.Now()
+	w.nextDay()
+	w.site.fail("legal/prices", 403)
+	w.nextDay()
+	w.clock.pass(120 * day)
+	w.run()
+	asked := w.clock.Now().Add(time.Hour)
+	w.nextDay()
+
+	holds(t, w.prove("legal", whole).file("index.html"), "callout good")
+	page := w.prove("legal", asked).file("index.html")
+	holds(t, page, "Only part of the site was read", "/legal/prices", "Its text is from 5 March 2024")
+	lacks(t, page, "callout good", "/legal/terms</bdi> on")
+}
+
+func TestAProofKeepsOurWordsToOurselves(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	w.stamped()
+	w.site.text("offer", "Fee 1")
+	w.watch("offer", "alert = ['fee', 'ours-alert']\n[[claim]]\nid = 'ours-id'\nsays = 'ours-says'")
+	w.ok("accept", pick("offer", w.run()["offer"].Version), "--note", "ours-note")
+	w.ok("attest", "offer", "--scope", "ours-scope", "--result", "ok", "--text", "ours-paste")
+	w.nextDay()
+	asked := w.clock.Now()
+	w.site.text("offer", "Fee 2")
+	w.nextDay()
+
+	p := w.prove("offer", asked)
+	p.holdsUp("ours-")
+	holds(t, p.file("index.html"), "openssl ts -verify", "On success it prints Verification: OK", "The later text")
+	equal(t, "the later text", p.file("later.txt"), "Fee 2\n")
+	p = w.prove("offer", w.clock.Now())
+	p.holdsUp("ours-")
+	holds(t, p.file("index.html"), "The observed text was never accepted")
+}

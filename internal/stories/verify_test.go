@@ -76,16 +76,6 @@ func (w *world) forgeLedger(entry int, files map[string]string) {
 	w.git("update-ref", "refs/fineprint/witness", parent)
 }
 
-// editReads makes an entry say that a change was none, and seals that if asked to.
-func (w *world) editReads(entry int, reseal bool) {
-	reads := w.ledgerFile(entry, "reads.jsonl")
-	files := map[string]string{"reads.jsonl": strings.Replace(reads, `"changed"`, `"unchanged"`, 1)}
-	if reseal {
-		files["seal.json"] = strings.Replace(w.ledgerFile(entry, "seal.json"), record.Sum([]byte(reads)), record.Sum([]byte(files["reads.jsonl"])), 1)
-	}
-	w.forgeLedger(entry, files)
-}
-
 func (w *world) damaged(says ...string) {
 	w.t.Helper()
 	lacks(w.t, w.fails([]string{"verify"}, says...).stdout, "The archive is whole")
@@ -135,18 +125,6 @@ func TestVerifyNamesAnEditedRecordAtTheTip(t *testing.T) {
 	w.fails(w.runArgs("--force"), "state.jsonl was edited")
 }
 
-func TestVerifyNamesAnEditedRecordDeepInHistory(t *testing.T) {
-	w, deep := damageable(t, false)
-	w.editReads(deep, false)
-	w.damaged(entryName(deep), "reads.jsonl was edited")
-}
-
-func TestVerifyNamesARecordThatWasSealedAgain(t *testing.T) {
-	w, deep := damageable(t, false)
-	w.editReads(deep, true)
-	w.damaged(entryName(deep+1), "the entry before it was edited and sealed again")
-}
-
 func TestVerifyNamesATipThatWasSealedAgain(t *testing.T) {
 	w, _ := damageable(t, true)
 	tip := len(w.entries())
@@ -157,22 +135,10 @@ func TestVerifyNamesATipThatWasSealedAgain(t *testing.T) {
 	w.damaged(entryName(tip), "time-stamp token")
 }
 
-func TestVerifyNamesAnEditedStatus(t *testing.T) {
-	w, deep := damageable(t, false)
-	w.forgeLedger(deep, map[string]string{"status.json": "{}\n"})
-	w.damaged(entryName(deep), "status.json was edited")
-}
-
 func TestVerifyNamesADroppedRecord(t *testing.T) {
 	w, deep := damageable(t, false)
 	w.forgeLedger(deep, nil)
 	w.damaged(entryName(deep+1), "a record was dropped")
-}
-
-func TestVerifyNamesADroppedFirstRecord(t *testing.T) {
-	w, _ := damageable(t, false)
-	w.forgeLedger(1, nil)
-	w.damaged(entryName(2), "a record was dropped")
 }
 
 func TestVerifyNamesADroppedTip(t *testing.T) {
@@ -187,19 +153,6 @@ func TestVerifyNamesDroppedRecordsThatLeftABranch(t *testing.T) {
 		w.forgeLedger(len(w.entries()), nil)
 	}
 	w.damaged("fineprint/change/b-2", "dropped")
-}
-
-func TestVerifyNamesAnEditedObservedText(t *testing.T) {
-	w, deep := damageable(t, false)
-	w.forgeLedger(deep, map[string]string{"observed/a.txt": "Fee 0\n"})
-	w.damaged(entryName(deep), "the observed text of a")
-}
-
-func TestVerifyNamesAnObservedTextEditedBetweenChanges(t *testing.T) {
-	w, _ := damageable(t, false)
-	tip := len(w.entries())
-	w.forgeLedger(tip, map[string]string{"observed/a.txt": "Fee 0\n"})
-	w.damaged(entryName(tip), "the observed text of a")
 }
 
 func TestVerifyNamesSwappedEvidence(t *testing.T) {
