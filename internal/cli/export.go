@@ -69,7 +69,7 @@ func (app *App) prove() *cobra.Command {
 		Use:   "prove ID --at TIME --out DIR",
 		Short: "Export what a source said at a time, for a third party",
 		Long: "Write a folder that can be read and checked without Fineprint: the text observed and the text accepted at that\n" +
-			"time, the reads on each side of it, the stored responses, and the time-stamp token if there is one. It holds none\n" +
+			"time, the reads on each side of it, the stored replies, and the time-stamp token if there is one. It holds none\n" +
 			"of your claims, checks or notes.",
 		Example:           "  fineprint prove partner.example/terms --at 2027-03-01T09:30:00+01:00 --out proof",
 		Args:              takes(1, 1),

@@ -35,28 +35,34 @@ func (m *maker) addEvidence() error {
 		case path == record.BeforeFile:
 			about = "A picture of the text that this one replaced."
 		case path == evidence.SumsFile:
-			about = "The SHA-256 of each stored response and picture."
+			about = "The SHA-256 of each stored reply and picture."
 		case strings.HasPrefix(path, "response") && !strings.Contains(path, "/"): // of a single page, its frames and its document
 			if err := m.addBody(path, data); err != nil {
 				return err
 			}
-			about = "That response with its headers, as it is stored."
+			about = "That reply with its headers, as it is stored."
 		}
 		m.add(evidenceDir+path, about, data)
 		return nil
 	})
 }
 
-// addBody adds the body of a stored response as a file that people can open.
+// addBody adds the body of a stored reply as a file that people can open.
 func (m *maker) addBody(path string, packed []byte) error {
 	resp, err := evidence.Unpack(packed, false)
 	if err != nil {
 		return err
 	}
 	file := strings.TrimSuffix(path, packedSuffix) + extension(resp.Body)
-	m.add(file, "What the server sent for "+resp.URL+" when this text was first seen.", resp.Body)
+	about := "What the server sent for " + resp.URL + " when this text was first seen."
+	if path == evidence.FollowedPath {
+		about += " The page links to this document, and the text is taken from it."
+	} else if path != evidence.ResponsePath("", false) {
+		about += " The page shows it in a frame."
+	}
+	m.add(file, about, resp.Body)
 	m.bodySteps = append(m.bodySteps, history.Step{
-		Says:    "The file " + file + " is the stored response, less its headers.",
+		Says:    "The file " + file + " is the stored reply, less its headers.",
 		Command: fmt.Sprintf("gzip -dc %s | tail -c %d | cmp - %s", escape.ShellWord(evidenceDir+path), len(resp.Body), escape.ShellWord(file)),
 		Prints:  "nothing",
 	})

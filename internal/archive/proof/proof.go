@@ -1,5 +1,5 @@
 // Package proof gathers the folder that shows a third party what a source said at a time: the texts, the stored
-// responses, and the chain of hashes that leads to them from a time-stamp token.
+// replies, and the chain of hashes that leads to them from a time-stamp token.
 //
 // The folder holds nothing of any other source, and none of the keeper's claims, checks or notes.
 package proof
@@ -43,7 +43,7 @@ type maker struct {
 	folder Folder
 	// textFile is the file whose SHA-256 is the observed version.
 	textFile string
-	// bodySteps tie each unpacked response to the stored one.
+	// bodySteps tie each unpacked reply to the stored one.
 	bodySteps []history.Step
 }
 

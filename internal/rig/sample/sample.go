@@ -75,10 +75,11 @@ func (a *Archive) Read(id, text, margin string) {
 		o.Margin = &record.Margin{Sum: record.Sum([]byte(margin)), Text: must(a.Store.PutBlob([]byte(margin)))}
 	}
 	bundle := evidence.NewBundle(a.Store)
-	if err := bundle.AddResponse("", &record.Response{URL: s.URL, Status: http.StatusOK, Body: []byte("<p>" + text)}); err != nil {
+	if err := bundle.AddReply("", evidence.Part{}, &record.Response{URL: s.URL, Status: http.StatusOK, Body: []byte("<p>" + text)}); err != nil {
 		a.t.Fatal(err)
 	}
 	o.Evidence = must(bundle.Commit(&o.Sighting))
+	o.Sighting.Evidence = o.Evidence.Commit
 	a.Tracker.Observe(s, o)
 	for _, e := range s.Evidence {
 		a.Refs[s.EvidenceRef(e.N)] = e.Commit

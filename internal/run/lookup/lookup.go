@@ -88,15 +88,15 @@ func (a *Lookup) loader(ctx context.Context) history.Loader {
 // named returns the source that has an id, or that had it before a rename.
 func (a *Lookup) named(id string) (*record.State, error) {
 	s, err := a.State(id)
-	if err != nil || s.RenamedTo == "" {
-		return s, err
+	if err == nil {
+		return s, nil
 	}
 	for _, other := range a.Ledger.States {
-		if other.RenamedTo == "" && slices.ContainsFunc(other.Former, func(f record.FormerID) bool { return f.ID == s.ID }) {
+		if other.RenamedTo == "" && slices.ContainsFunc(other.Former, func(f record.FormerID) bool { return f.ID == id }) {
 			return other, nil
 		}
 	}
-	return s, nil
+	return nil, err
 }
 
 // matching returns the sources that the globs select, removed ones too, or all for none. A glob that selects no
