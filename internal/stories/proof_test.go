@@ -298,3 +298,31 @@ func TestAProofKeepsOurWordsToOurselves(t *testing.T) {
 	p.holdsUp("ours-")
 	holds(t, p.file("index.html"), "The observed text was never accepted")
 }
+
+func TestAProofHoldsFramesFollowedDocumentsAndTheMargin(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	w.stamped()
+	w.site.serve("framed", "text/html", `<!doctype html><title>Terms</title><nav><a href="/">Delivery is free.</a></nav><main><iframe src="/inner"></iframe>`+filler+"</main>")
+	w.site.html("inner", "<p>Notice is 30 days.</p>")
+	w.site.html("linking", `<p><a href="/sla-v1">Service levels</a></p>`)
+	w.site.text("sla-v1", "Uptime is 99.9%.")
+	w.watch("framed", "")
+	w.watch("linking", "follow = 'service levels'")
+	w.run()
+
+	p := w.prove("framed", w.clock.Now())
+	p.holdsUp("Uptime")
+	holds(t, p.file("margin.txt"), "Delivery is free.")
+	p.showsUp("margin.txt", "Delivery costs $5.\n")
+	paths := p.paths()
+	frame := paths[slices.IndexFunc(paths, func(path string) bool { return strings.HasPrefix(path, "response@") })]
+	holds(t, p.file(frame), "Notice is 30 days.")
+	p.showsUp(frame, "Notice is 3 days.")
+
+	p = w.prove("linking", w.clock.Now())
+	p.holdsUp("Notice")
+	holds(t, p.file("response.txt"), "/sla-v1")
+	equal(t, "the document", p.file("response@followed.txt"), "Uptime is 99.9%.\n")
+	p.showsUp("response@followed.txt", "Uptime is 90%.\n")
+}

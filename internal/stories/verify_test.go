@@ -195,12 +195,12 @@ func TestEvidenceAgesOutUnlessProtected(t *testing.T) {
 	everywhere(t, func(t *testing.T, w *world) {
 		w.settled("accepted", "gone", "pending", "rejected")
 		for _, id := range []string{"accepted", "pending", "rejected"} {
-			w.site.text(id, "Fee 2")
+			w.site.text(id, "Fee 2 for "+id)
 		}
 		w.nextDay()
 		w.accept("accepted")
 		w.reject("rejected")
-		w.site.text("pending", "Fee 3")
+		w.site.text("pending", "Fee 3 for pending")
 		w.site.text("rejected", "Fee 1 for rejected")
 		w.commit(map[string]string{"sources/gone.toml": ""})
 		w.nextDay()
@@ -211,7 +211,7 @@ func TestEvidenceAgesOutUnlessProtected(t *testing.T) {
 		w.clock.pass(3 * day)
 		holds(t, w.ok("run"), "The evidence of 3 candidates", "past its retention")
 		equal(t, "on day 92", w.evidenceRefs(), "accepted-2 pending-1 pending-3 rejected-1 rejected-2")
-		equal(t, "a pruned version's text", w.ok("show", pick("pending", lineVersion("Fee 2"))), "Fee 2\n")
+		equal(t, "a pruned version's text", w.ok("show", pick("pending", lineVersion("Fee 2 for pending"))), "Fee 2 for pending\n")
 		w.whole()
 	})
 }
@@ -289,7 +289,7 @@ func TestTheManualsGitCommandsAnswer(t *testing.T) {
 	const id = "partner/terms"
 	w := newLocal(t)
 	w.settled(id)
-	w.site.text(id, "Fee 2")
+	w.site.text(id, "Fee 2 for "+id)
 	w.nextDay()
 	holds(t, w.shell(docBlocks(t, "proof.md", "With plain Git", "sh")[0]), "+Fee 1 for "+id, "+Fee 2", string(w.status(id).Accepted.Version))
 }
