@@ -187,6 +187,8 @@ func newRestored(t testing.TB, c *clock, from string) *world {
 	w := &world{t: t, clock: c, site: newSite(t), dir: t.TempDir()}
 	w.desk = w.dir
 	w.git("init", "-q", "-b", "unborn")
+	w.git("config", "user.name", "editor")
+	w.git("config", "user.email", "editor@team.example")
 	w.git("fetch", "-q", from, "refs/*:refs/*")
 	w.git("checkout", "-q", "main")
 	return w
