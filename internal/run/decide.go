@@ -57,11 +57,6 @@ type Decision struct {
 	Together bool
 }
 
-// Accept is Decide without a note.
-func (a *Archive) Accept(ctx context.Context, picks []session.Pick, verdict record.Verdict, together bool) ([]session.Pick, error) {
-	return a.AcceptVersions(ctx, picks, Decision{Verdict: verdict, Together: together})
-}
-
 // AcceptVersions moves the default branch to the picked versions, or to none of them if one is not an open candidate.
 // On a forge it merges their pull requests, and returns those that it had merged when one fails.
 func (a *Archive) AcceptVersions(ctx context.Context, picks []session.Pick, d Decision) ([]session.Pick, error) {

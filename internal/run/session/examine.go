@@ -27,7 +27,7 @@ func (a *Session) examineTexts(ctx context.Context) error {
 	comparisons := a.Tracker.Comparisons()
 	summaries := make([]record.Summary, len(comparisons))
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each may hold two whole sites
 	for i, c := range comparisons {
 		group.Go(func() (err error) {
 			summaries[i], err = a.summarize(ctx, c)
@@ -56,5 +56,14 @@ func (a *Session) summarize(ctx context.Context, c track.Comparison) (record.Sum
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return record.Summary{}, err
 	}
-	return diff.Summarize(before, after), nil
+	var alert []string
+	if src := a.Config.Source(c.State.ID); src != nil {
+		alert = src.Alert
+	}
+	if c.Margin {
+		was, _ := before.Page("")
+		is, _ := after.Page("")
+		return diff.SummarizeMargin(was, is, alert...), nil
+	}
+	return diff.Summarize(before, after, alert...), nil
 }
