@@ -14,10 +14,11 @@ func (app *App) importFiles() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Make sources from a list of URLs, a CSV, or another watcher's files",
-		Long: "Make sources from a list of URLs, a CSV, urlwatch or webchanges jobs, or Open Terms Archive declarations.\n" +
-			"Nothing is overwritten, and each rule that cannot be carried over is named.",
+		Long: "Make sources from a list of URLs, a CSV, urlwatch or webchanges jobs, a changedetection.io backup, or Open\n" +
+			"Terms Archive declarations. Nothing is overwritten, and each rule that cannot be carried over is named.",
 		Example: `  fineprint import partners.csv
   fineprint import ~/.config/urlwatch/urls.yaml
+  fineprint import changedetection-backup-20270102030405.zip
   fineprint import declarations/*.json`,
 		Args: takes(1, -1),
 		RunE: does(func(_ context.Context, files []string) error {

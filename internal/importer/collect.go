@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -11,16 +12,27 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
+// What happens here in place of what several other tools have.
+const (
+	onlyGET         = "sends data or uses another method, and Fineprint reads only with GET"
+	proxyHint       = "FINEPRINT_PROXY sets one proxy for all pages"
+	credentialHint  = "a [[credential]] in fineprint.toml can send a header to one host"
+	settledHint     = "the page is read once it has settled, and an anchor makes sure that the text is there"
+	allLinesWatched = "all lines are watched; narrow them with select, or from and until"
+	orderCounts     = "lines keep the page's order, and another order is a change"
+)
+
 // collector builds a Result, and keeps its promises: unique ids, and drafts that load.
 type collector struct {
 	Result
 	config *source.Config
 	uses   map[string]int    // how often each folded id was asked for
 	drafts map[string]string // where each draft came from, by its TOML
+	rows   map[string]int    // the place in Sources of the last row with each address
 }
 
 func newCollector() *collector {
-	return &collector{config: source.Load(nil), uses: map[string]int{}, drafts: map[string]string{}}
+	return &collector{config: source.Load(nil), uses: map[string]int{}, drafts: map[string]string{}, rows: map[string]int{}}
 }
 
 // skip notes that a part of the file, such as "Line 3", became no source.
@@ -103,25 +115,64 @@ func (e *entry) selectOnly(rule string, selectors []string) bool {
 	return true
 }
 
-var chromeWord = lazy(`(?i)nav|header|footer|aside|banner|menu|sidebar`)
+var furnitureWord = lazy(`(?i)nav|header|footer|aside|banner|menu|sidebar`)
 
-// widen drops a selection. Where that may have reached into the page's chrome, the chrome is watched too.
+// widen drops a selection. Where that may have reached into the page's furniture, that is watched too.
 func (e *entry) widen(selection, format string, args ...any) {
 	e.drop(format+", so more of the page is watched", args...)
-	e.Draft.KeepChrome = e.Draft.KeepChrome || chromeWord().MatchString(selection)
+	e.Draft.KeepChrome = e.Draft.KeepChrome || furnitureWord().MatchString(selection)
 }
 
 func (e *entry) exclude(rule, selector string) {
 	e.carry(rule, func(d *source.Draft) { d.Exclude = append(d.Exclude, selector) })
 }
 
+// ignore carries over one of Python's expressions for lines to drop.
+func (e *entry) ignore(rule, python string) {
+	expression, ok := fromPython(python)
+	if !ok || expression == "" {
+		e.drop("%s is not carried over: %s has no equal here", rule, shown(python))
+		return
+	}
+	e.carry(rule, func(d *source.Draft) { d.Ignore = append(d.Ignore, expression) })
+}
+
+// alertFor takes the nearest key for a rule that let only some changes through. An expression has none.
+func (e *entry) alertFor(rule, words string, isPlain bool) {
+	add := func(d *source.Draft) { d.Alert = append(d.Alert, words) }
+	if !isPlain || e.fault(add) != "" {
+		e.drop("%s is not carried over: %s", rule, allLinesWatched)
+		return
+	}
+	add(&e.Draft)
+	e.drop("%s became an alert word: its lines come first, but %s", rule, allLinesWatched)
+}
+
+func (e *entry) readHeaders(headers map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		switch rule, value := "The header "+shown(name), headers[name]; strings.ToLower(name) {
+		case "user-agent":
+			e.carry(rule, func(d *source.Draft) { d.UserAgent = value })
+		case "accept-language":
+			e.carry(rule, func(d *source.Draft) { d.Language = value })
+		default:
+			e.drop("%s is not carried over: %s", rule, credentialHint)
+		}
+	}
+}
+
+// note keeps in the source's file what was not carried over.
+func (e *entry) note(dropped []string) {
+	for _, sentence := range dropped {
+		e.Draft.Notes = append(e.Draft.Notes, "Import: "+sentence)
+	}
+}
+
 // finish adds the source to the result, under its ID or else the default one, with a number where that is taken.
 func (e *entry) finish() {
 	c := e.collector
 	e.Draft.Name = strings.Join(strings.Fields(e.Draft.Name), " ")
-	for _, dropped := range e.Dropped {
-		e.Draft.Notes = append(e.Draft.Notes, "Import: "+dropped)
-	}
+	e.note(e.Dropped)
 	if fault := c.fault(e.Draft); fault != "" {
 		c.skip(e.where, "%s", fault)
 		return

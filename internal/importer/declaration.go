@@ -101,8 +101,11 @@ func (c *collector) readDeclaration(text string) error {
 	types := map[string]json.RawMessage{}
 	maps.Copy(types, service.Documents)
 	maps.Copy(types, service.Terms)
-	if err != nil || service.Name == "" || len(types) == 0 {
+	if err != nil || service.Name == "" || service.Terms == nil && service.Documents == nil {
 		return errors.New(`this JSON is not an Open Terms Archive declaration, which has a "name" and "terms" or "documents"`)
+	}
+	if len(types) == 0 {
+		c.skip("The service "+shown(service.Name), "declares no terms")
 	}
 	for _, name := range slices.Sorted(maps.Keys(types)) {
 		where := "The terms " + shown(name)

@@ -64,7 +64,7 @@ func (e *entry) readFilters(filters []filter) {
 	for _, f := range filters {
 		switch f.kind {
 		case "html2text", "pdf2text", "pypdf", "beautify", "format-json", "format-xml", "pretty-xml", "jsontoyaml",
-			"striplines", "sha1sum", "sha256sum", "hexdump", "absolute_links":
+			"ical2text", "striplines", "sha1sum", "sha256sum", "hexdump", "absolute_links":
 			// They only lay out or abbreviate the text, which Fineprint does in its own way.
 		case "strip":
 			if f.argument("chars") != "" {
@@ -75,13 +75,16 @@ func (e *entry) readFilters(filters []filter) {
 		case "jq":
 			lost = !e.readQuery(f, lost)
 		case "grepi":
-			e.ignore(f, f.argument("re"))
+			e.ignore(f.rule(), f.argument("re"))
 		case "delete_lines_containing":
-			e.ignore(f, cmp.Or(f.options["re"], regexp.QuoteMeta(f.argument("text"))))
+			e.ignore(f.rule(), cmp.Or(f.options["re"], regexp.QuoteMeta(f.argument("text"))))
 		case "grep", "keep_lines_containing", "re.findall":
-			e.drop("%s is not carried over, so all lines are watched: narrow them with select, or from and until", f.rule())
+			written := cmp.Or(f.value, f.options["re"], f.options["text"], f.options["pattern"])
+			e.alertFor(f.rule()+" with "+shown(written), written, f.options["text"] != "" || regexp.QuoteMeta(written) == written)
 		case "re.sub":
-			e.drop("%s is not carried over: text is never rewritten, but ignore can drop whole lines", f.rule())
+			e.readSubstitution(f)
+		case "sort", "reverse":
+			e.drop("%s is not carried over: %s", f.rule(), orderCounts)
 		default:
 			e.drop("%s is not carried over", f.rule())
 			lost = true
@@ -89,13 +92,18 @@ func (e *entry) readFilters(filters []filter) {
 	}
 }
 
-func (e *entry) ignore(f filter, python string) {
-	expression, ok := fromPython(python)
-	if !ok || expression == "" {
-		e.drop("%s is not carried over: %s has no equal here", f.rule(), shown(python))
+// wholeLine matches an expression that can match only whole lines, and takes what is between its anchors.
+var wholeLine = lazy(`^(?:\(\?m\)\^(.*?)(?:\$(?:\\n\??)?|\\n)|(?:\(\?m\))?\^?(\.\*.*\.\*)\$?(?:\\n\??)?)$`)
+
+// readSubstitution carries over the kind that deletes whole lines.
+func (e *entry) readSubstitution(f filter) {
+	pattern := f.argument("pattern")
+	parts := wholeLine().FindStringSubmatch(pattern)
+	if parts == nil || f.options["repl"] != "" || strings.Contains(parts[1]+parts[2], `\n`) || len(splitOutside(pattern, '|')) > 1 {
+		e.drop("%s with %s is not carried over: text is never rewritten, but ignore can drop whole lines", f.rule(), shown(pattern))
 		return
 	}
-	e.carry(f.rule(), func(d *source.Draft) { d.Ignore = append(d.Ignore, expression) })
+	e.ignore(f.rule(), "^"+parts[1]+parts[2]+"$")
 }
 
 func (e *entry) readQuery(f filter, lost bool) bool {
@@ -123,8 +131,8 @@ func (e *entry) readSelection(f filter, lost bool) bool {
 	switch {
 	case lost || e.Draft.Query != "":
 		e.widen(written, "%s is not carried over, as it follows a filter that cannot be", rule)
-	case f.options["method"] == "xml":
-		e.widen("", "%s is not carried over, as selectors apply only to HTML", rule)
+	case f.options["method"] == "xml" && f.kind == "css" && strings.Contains(written, "|"):
+		e.widen("", "%s is not carried over: write it without prefixes", rule)
 	case !ok || len(outer)*len(selectors) > maxSelectors:
 		e.widen(written, "%s has no equal in CSS", rule)
 	case e.selectOnly(rule, within(outer, selectors)):
@@ -138,7 +146,7 @@ func (e *entry) readSelectionOptions(f filter, outer []string) {
 	for _, name := range slices.Sorted(maps.Keys(f.options)) {
 		rule := "The option " + shown(name) + " of the filter " + f.kind
 		switch name {
-		case "selector", "path", "method", strings.TrimPrefix(f.kind, "element-by-"):
+		case "selector", "path", "method", "namespaces", strings.TrimPrefix(f.kind, "element-by-"):
 		case "exclude":
 			selectors, ok := selectorsOf(f.kind, f.options[name])
 			if !ok {

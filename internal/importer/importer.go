@@ -1,6 +1,6 @@
 // Package importer turns lists of addresses and other page watchers' files into drafts of sources.
 //
-// Give Read a file's name and content, and write each Draft that it returns. Nothing is dropped in silence, and a
+// Give ReadFile a path, and write each Draft that it returns. Nothing is dropped in silence, and a
 // rule that cannot be carried over leaves its source watching more text, not less.
 package importer
 
@@ -8,6 +8,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -19,7 +21,7 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
-// MaxSize is the largest file that Read takes, in bytes.
+// MaxSize is the largest file that is read, in bytes. A backup may be larger, as most of it stays packed.
 const MaxSize = 16 << 20
 
 // The values of Result.Format.
@@ -28,6 +30,7 @@ const (
 	FormatCSV          = "CSV"
 	FormatJobs         = "urlwatch or webchanges jobs"
 	FormatDeclarations = "Open Terms Archive declaration"
+	FormatBackup       = "changedetection.io backup"
 )
 
 // Result is all that one file gives.
@@ -46,9 +49,35 @@ type Imported struct {
 	Dropped []string
 }
 
+// ReadFile is Read for a file on disk.
+func ReadFile(path string) (Result, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Result{}, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	if err != nil {
+		return Result{}, err
+	}
+	if len(data) <= MaxSize || !isZip(data) {
+		return Read(path, data)
+	}
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return Result{}, err
+	}
+	c := newCollector()
+	return c.result(c.readBackup(file, size))
+}
+
 // Read tells the format from the name's ending, or else from the content. It fails for a file that it cannot
 // make out, or that holds no address at all; the error does not repeat the name.
 func Read(name string, data []byte) (Result, error) {
+	c := newCollector()
+	if isZip(data) {
+		return c.result(c.readBackup(bytes.NewReader(data), int64(len(data))))
+	}
 	if len(data) > MaxSize {
 		return Result{}, errors.New("the file is larger than 16 MiB; split it")
 	}
@@ -60,10 +89,11 @@ func Read(name string, data []byte) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c := newCollector()
 	switch ext := filepath.Ext(name); {
 	case ext == ".csv" || ext == ".tsv":
 		err = c.readRows(text)
+	case isWatchList(text):
+		err = c.readWatchList(text)
 	case ext == ".json" || strings.HasPrefix(strings.TrimSpace(text), "{"):
 		err = c.readDeclaration(text)
 	case ext == ".yaml" || ext == ".yml" || jobLine().MatchString(text):
@@ -71,6 +101,10 @@ func Read(name string, data []byte) (Result, error) {
 	default:
 		err = c.readRows(text)
 	}
+	return c.result(err)
+}
+
+func (c *collector) result(err error) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
@@ -81,7 +115,7 @@ func Read(name string, data []byte) (Result, error) {
 }
 
 var errNoAddress = errors.New("the file holds no address; give a list of URLs, a CSV file with a url column, " +
-	"a urlwatch or webchanges job file, or an Open Terms Archive declaration")
+	"a urlwatch or webchanges job file, a changedetection.io backup, or an Open Terms Archive declaration")
 
 var jobLine = lazy(`(?m)^(- +)?(url|navigate|command): +\S`)
 

@@ -86,7 +86,7 @@ func (c *collector) readJob(node *yaml.Node) {
 	case j.Enabled != nil && !*j.Enabled:
 		c.skip(where, "is disabled")
 	case items(&j.Data) != nil || j.Method != "" && !strings.EqualFold(j.Method, "GET"):
-		c.skip(where, "sends data or uses another method, and Fineprint reads only with GET")
+		c.skip(where, onlyGET)
 	default:
 		if e := c.begin(where, cmp.Or(j.URL, j.Navigate)); e != nil {
 			e.readJob(&j)
@@ -113,16 +113,7 @@ func (e *entry) readJob(j *job) {
 			e.drop("The timeout is not carried over: it must be a number of seconds, above 0 and up to an hour")
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(j.Headers)) {
-		switch rule, value := "The header "+shown(name), j.Headers[name]; strings.ToLower(name) {
-		case "user-agent":
-			e.carry(rule, func(d *source.Draft) { d.UserAgent = value })
-		case "accept-language":
-			e.carry(rule, func(d *source.Draft) { d.Language = value })
-		default:
-			e.drop("%s is not carried over: only User-Agent and Accept-Language can be set", rule)
-		}
-	}
+	e.readHeaders(j.Headers)
 	e.readFilters(append(filtersOf(&j.Filter), filtersOf(&j.Filters)...))
 	for _, name := range slices.Sorted(maps.Keys(j.Others)) {
 		if value := j.Others[name]; value.Kind != yaml.ScalarNode || !isOff(value.Value) {
@@ -139,15 +130,15 @@ func isOff(value string) bool {
 func insteadOfKey(name string) string {
 	switch {
 	case name == "cookies" || name == "http_credentials" || name == "user_data_dir":
-		return ": pages are read without a login"
+		return ": " + credentialHint
 	case strings.HasSuffix(name, "proxy"):
-		return ": pages are read without a proxy"
+		return ": " + proxyHint
 	case name == "max_tries" || strings.HasPrefix(name, "ignore_") && strings.Contains(name, "error"):
 		return ": a failed read is never a change, and the digest names the first and third in a row"
 	case strings.HasPrefix(name, "diff") || strings.HasSuffix(name, "_only") || name == "compared_versions":
 		return ": every change is shown in full"
 	case strings.HasPrefix(name, "wait_"):
-		return ": the page is read once it has settled, and an anchor makes sure that the text is there"
+		return ": " + settledHint
 	}
 	return ""
 }

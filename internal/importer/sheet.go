@@ -25,6 +25,15 @@ const (
 	columnLabels    column = "labels"
 	columnReviewers column = "reviewers"
 	columnNotes     column = "notes"
+	columnManual    column = "manual"
+	columnFollow    column = "follow"
+	columnAlert     column = "alert"
+	columnClaim     column = "claim" // what it says, or its id where another column has that
+	columnClaimID   column = "claimid"
+	columnSays      column = "says"
+	columnQuote     column = "quote"
+	columnPattern   column = "pattern"
+	columnEnds      column = "ends"
 )
 
 // columnOf reads a header, whatever its case, spacing and punctuation.
@@ -48,7 +57,18 @@ func columnOf(header string) column {
 		return columnReviewers
 	case "note", "comment", "comments":
 		return columnNotes
-	case "id", "name", "anchor", "select", "exclude", "ignore", "every", "render", "labels", "reviewers", "notes":
+	case "claims":
+		return columnClaim
+	case "wesay", "claimsays", "statement":
+		return columnSays
+	case "theysay", "claimquote":
+		return columnQuote
+	case "end", "enddate", "lastday", "expires", "validuntil", "claimends":
+		return columnEnds
+	case "alerts", "alertwords":
+		return columnAlert
+	case "id", "name", "anchor", "select", "exclude", "ignore", "every", "render", "labels", "reviewers", "notes",
+		"manual", "follow", "alert", "claim", "claimid", "says", "quote", "pattern", "ends":
 		return column(name)
 	}
 	return ""
@@ -155,7 +175,7 @@ func (c *collector) readSheet(s sheet) {
 						unread[i] = columns[i] == ""
 					}
 				}
-				e.finish()
+				e.finishRow(r.claim(columns))
 			}
 		}
 	}
@@ -197,11 +217,13 @@ func (e *entry) readCell(meaning column, cell string) {
 			e.carry(rule, func(d *source.Draft) { d.Every = every })
 		}
 	case columnRender:
-		word := strings.ToLower(cell)
-		e.Draft.Render = slices.Contains([]string{"true", "yes", "y", "1", "x"}, word)
-		if !e.Draft.Render && !slices.Contains([]string{"false", "no", "n", "0", "-"}, word) {
-			e.drop("%s is not carried over (%s is neither yes nor no)", rule, shown(cell))
-		}
+		e.Draft.Render = e.isYes(rule, cell)
+	case columnManual:
+		e.Draft.Manual = e.isYes(rule, cell)
+	case columnFollow:
+		e.carry(rule, func(d *source.Draft) { d.Follow = cell })
+	case columnAlert:
+		e.carry(rule, func(d *source.Draft) { d.Alert = splitList(cell, ",;\n") })
 	case columnLabels:
 		e.Draft.Labels = splitList(cell, ",;\n")
 	case columnReviewers:
@@ -209,4 +231,13 @@ func (e *entry) readCell(meaning column, cell string) {
 	case columnNotes:
 		e.Draft.Notes = append(e.Draft.Notes, cell)
 	}
+}
+
+func (e *entry) isYes(rule, cell string) bool {
+	word := strings.ToLower(cell)
+	yes := slices.Contains([]string{"true", "yes", "y", "1", "x"}, word)
+	if !yes && !slices.Contains([]string{"false", "no", "n", "0", "-"}, word) {
+		e.drop("%s is not carried over (%s is neither yes nor no)", rule, shown(cell))
+	}
+	return yes
 }

@@ -156,6 +156,35 @@ func attribute(name, operator, value string) string {
 	return "[" + name + operator + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"]`
 }
 
+var jsonPathStep = lazy(`^(?:(\.\*|\[\*\])|\.([\pL_][\pL\pN_-]*)|\.?\[(?:'([^'\\"]*)'|"([^"\\]*)"|(-?\d+))\])`)
+
+// fromJSONPath translates to jq the paths of names, positions and stars.
+func fromJSONPath(path string) (query string, ok bool) {
+	path, rooted := strings.CutPrefix(path, "$")
+	if !rooted && !strings.HasPrefix(path, "[") {
+		path = "." + path
+	}
+	for path != "" {
+		step := jsonPathStep().FindStringSubmatch(path)
+		switch {
+		case step == nil:
+			return "", false
+		case step[1] != "":
+			query += "[]"
+		case step[5] != "":
+			query += "[" + step[5] + "]"
+		case plainKey().MatchString(step[2]):
+			query += "." + step[2]
+		default:
+			query += `["` + step[2] + step[3] + step[4] + `"]`
+		}
+		path = path[len(step[0]):]
+	}
+	return "." + strings.TrimPrefix(query, "."), true
+}
+
+var plainKey = lazy(`^[A-Za-z_]\w*$`)
+
 // fromPython respells what RE2 would take for something else. Above all its \w is only ASCII, so that Python's
 // "^\W*$" would drop every line in Greek or Chinese.
 func fromPython(expression string) (translated string, ok bool) {

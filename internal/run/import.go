@@ -1,8 +1,9 @@
 package run
 
 import (
+	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 
 	"fineprint.example/fineprint/internal/importer"
 	"fineprint.example/fineprint/internal/source"
@@ -23,17 +24,23 @@ type ImportedSource struct {
 	Dropped []string `json:"dropped"`
 }
 
-// Import writes the sources of the given files. It overwrites nothing, and writes nothing unless all can be read.
+// Import writes the sources of the given files. It overwrites nothing. A file that cannot be made out is named
+// and does not stop the others; it is an error only where none can.
 func (w *Workspace) Import(paths []string) ([]Imported, error) {
 	results := make([]importer.Result, len(paths))
+	var faults []error
 	for i, path := range paths {
-		data, err := os.ReadFile(path)
-		if err != nil {
+		result, err := importer.ReadFile(path)
+		if _, unopened := errors.AsType[*fs.PathError](err); unopened {
 			return nil, err
+		} else if err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", path, err))
+			result = importer.Result{Format: "not read", Skipped: []string{"The whole file: " + err.Error() + "."}}
 		}
-		if results[i], err = importer.Read(path, data); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
+		results[i] = result
+	}
+	if len(faults) == len(paths) {
+		return nil, errors.Join(faults...)
 	}
 	var all []Imported
 	written := map[string]bool{}
