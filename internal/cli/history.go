@@ -111,7 +111,7 @@ func (app *App) log() *cobra.Command {
 				if csv {
 					return terminal.LogCSV(log, links)
 				}
-				return terminal.LogLines(log, links, app.color())
+				return terminal.Log(log, links, app.color())
 			})
 		}),
 	}

@@ -143,7 +143,7 @@ func badgesOf(s *Source) (badges []badge) {
 		badges = append(badges, kindBadges[s.Pending.Kind])
 	}
 	switch {
-	case s.Manual && slices.ContainsFunc(s.Past.Events, func(e record.Event) bool { return e.Type == record.EventChecked }):
+	case s.Manual && s.Checked():
 		badges = append(badges, badge{neutral, "Checked by hand"})
 	case s.Manual:
 		badges = append(badges, badge{warning, "Never checked"})

@@ -31,13 +31,20 @@ func (c *change) Reviewed() bool {
 	return c.Events[0].Type != record.EventChanged && c.After.Pasted == nil
 }
 
-// Summary says in a plain sentence or two what changed.
-func (c *change) Summary() string {
-	if e := c.Events[0]; e.Summary.Added+e.Summary.Removed > 0 {
-		return words.SummarySize(e.Summary) + "."
+// Summary says in a few plain lines what changed: its first moves and changed words, or else its size.
+func (c *change) Summary() []string {
+	e := c.Events[0]
+	if e.Summary.Added+e.Summary.Removed == 0 {
+		return []string{words.Event(*e)}
 	}
-	return words.Event(*c.Events[0])
+	if lines := words.SummaryLines(e.Summary); len(lines) > 0 {
+		return lines
+	}
+	return []string{words.SummarySize(e.Summary) + "."}
 }
+
+// Alerts returns the source's alert words that stood in the changed lines.
+func (c *change) Alerts() []string { return c.Events[0].Summary.Alerts }
 
 var fates = map[record.EventType]badge{
 	record.EventProposed:   {warning, "Waiting for review"},
@@ -163,7 +170,7 @@ func (r report) change(s *shelf, i int) error {
 	if err != nil {
 		return err
 	}
-	page.Comparison = compare(before, after, "Before", "After")
+	page.Comparison = compare(before, after, "Before", "After", c.Alerts()...)
 	if err := r.pictures(&page); err != nil {
 		return err
 	}

@@ -6,113 +6,117 @@ import (
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/text/diff"
+	"fineprint.example/fineprint/internal/view/words"
 )
 
 const (
 	// maxShown bounds the bytes of text on the page of one change, where a row counts as rowCost more.
 	maxShown = 1 << 20
 	rowCost  = 200
-	// maxListed bounds the moved values, and the pages named for a shared edit.
-	maxListed = 20
+	// maxListed bounds the moves and the swaps.
+	maxListed = 24
 )
 
-var shapeNotes = map[diff.Shape]string{
-	diff.Replacement: "The text was almost wholly replaced.",
-	diff.Shrinkage:   "Most of the text is gone.",
-	diff.Reordering:  "Only the order changed.",
-	diff.Renumbering: "Clauses were only renumbered.",
-	diff.Typography:  "The words are the same. Only capitals, quotes, dashes, spaces or line breaks differ.",
-}
-
-// comparison is a diff.Change, cut to what a page can bear.
+// comparison is a diff.Change with what matters first, cut to what a page can bear.
 type comparison struct {
 	Left, Right    string // the headings of the two sides
 	Added, Removed int
 	Note           string
-	Values         []diff.Value
-	MoreValues     int
-	Shared         []sharedEdit
-	Pages          []comparedPage
+	Moves          []diff.Move
+	MoreMoves      int
+	Swaps          []diff.Swap
+	Groups         []passageGroup
+	Pages          []wholePage
 	Cut            bool
 	room           int
 }
 
-type sharedEdit struct {
-	Hunks []diff.Hunk
-	Count int
-	Alike bool
-	Paths []string
-	More  int
+// passageGroup holds the passages of one weight.
+type passageGroup struct {
+	Title    string
+	Slight   bool // its words are the same, or Swaps tells them
+	Lines    int
+	Passages []passage
 }
 
-type comparedPage struct {
-	diff.Page
-	Text string // in place of Hunks, for a page that only one side has
+type passage struct {
+	Where string // its pages and its heading
+	// Context is its table's header, or else the line above it.
+	Context string
+	Rows    []diff.Row
 }
 
-func compare(before, after record.Text, left, right string) comparison {
-	change := diff.Compare(before, after)
-	c := comparison{Left: left, Right: right, Added: change.Added, Removed: change.Removed, Note: shapeNotes[change.Shape], room: maxShown}
-	if before != nil {
-		c.Values, c.MoreValues = firstFew(change.Values)
+// wholePage is a page that only one side has.
+type wholePage struct {
+	Path, Text string
+	Status     diff.Status
+}
+
+func compare(before, after record.Text, left, right string, alert ...string) comparison {
+	change := diff.Compare(before, after, alert...)
+	c := comparison{Left: left, Right: right, Added: change.Added, Removed: change.Removed, room: maxShown}
+	if lead, rest := words.ShapeNote(change.Shape); lead != "" {
+		c.Note = lead + " " + rest
 	}
-	for _, shared := range change.Shared {
-		if hunks := c.fit([]diff.Hunk{{Rows: []diff.Row{shared.Row}}}); hunks != nil {
-			paths, more := firstFew(shared.Paths)
-			c.Shared = append(c.Shared, sharedEdit{hunks, len(shared.Paths), shared.Alike, paths, more})
-		}
+	if before != nil && change.Shape != diff.Replacement {
+		c.Moves, c.Swaps = change.Moves[:min(len(change.Moves), maxListed)], change.Swaps[:min(len(change.Swaps), maxListed)]
+		c.MoreMoves = len(change.Moves) - len(c.Moves)
 	}
-	for _, page := range change.Pages {
-		if c.Cut {
-			break
+	whole := slices.DeleteFunc(slices.Clone(change.Pages), func(p diff.Page) bool { return p.Status == diff.PageChanged })
+	change.Pages = slices.DeleteFunc(change.Pages, func(p diff.Page) bool { return p.Status != diff.PageChanged })
+	for _, p := range change.Passages() {
+		c.addPassage(p)
+	}
+	for _, page := range whole {
+		side := after
+		if page.Status == diff.PageRemoved {
+			side = before
 		}
-		shown := comparedPage{Page: page}
-		switch {
-		case page.Status == diff.PageNew:
-			shown.Hunks, shown.Text = nil, c.fitText(after, page.Path)
-		case page.Status == diff.PageRemoved:
-			shown.Hunks, shown.Text = nil, c.fitText(before, page.Path)
-		case page.OnlyShared():
-			continue
-		default:
-			shown.Hunks = c.fit(page.Hunks)
-		}
-		c.Pages = append(c.Pages, shown)
+		c.addPage(page, side)
 	}
 	return c
 }
 
-func firstFew[T any](items []T) (first []T, more int) {
-	n := min(len(items), maxListed)
-	return items[:n], len(items) - n
+// addPassage adds as many of a passage's rows as there is room for.
+func (c *comparison) addPassage(p diff.Passage) {
+	shown := passage{Where: p.Heading, Context: words.FirstWords(p.Above, 2*words.ContextBytes)}
+	if p.Table != nil && len(p.Table.Header) > 0 {
+		shown.Context = strings.Join(p.Table.Header, " | ")
+	}
+	if shown.Context == p.Heading {
+		shown.Context = ""
+	}
+	if pages := words.ListOf(p.Paths, 0, words.PageName); len(p.Paths) > 1 {
+		shown.Where = "The same edit on " + words.Count(len(p.Paths), "page") + ": " + pages
+	} else if p.Paths[0] != "" {
+		shown.Where = strings.TrimSuffix(pages+" · "+p.Heading, " · ")
+	}
+	for _, row := range p.Rows {
+		if c.room <= 0 {
+			c.Cut = true
+			break
+		}
+		c.room -= len(row.Old) + len(row.New) + rowCost
+		shown.Rows = append(shown.Rows, row)
+	}
+	if shown.Rows == nil {
+		return
+	}
+	if title := words.WeightTitle(p.Weight); len(c.Groups) == 0 || c.Groups[len(c.Groups)-1].Title != title {
+		c.Groups = append(c.Groups, passageGroup{Title: title, Slight: p.Weight >= diff.Repeated && len(c.Groups) > 0})
+	}
+	group := &c.Groups[len(c.Groups)-1]
+	group.Passages, group.Lines = append(group.Passages, shown), group.Lines+len(shown.Rows)
 }
 
-// fit returns as much of the hunks as there is room for.
-func (c *comparison) fit(hunks []diff.Hunk) (shown []diff.Hunk) {
-	for _, hunk := range hunks {
-		for i, row := range hunk.Rows {
-			if c.room <= 0 {
-				c.Cut, hunk.Rows = true, hunk.Rows[:i]
-				break
-			}
-			c.room -= len(row.Old) + len(row.New) + rowCost
-		}
-		if slices.ContainsFunc(hunk.Rows, func(row diff.Row) bool { return row.New == hunk.Heading }) {
-			hunk.Heading = ""
-		}
-		if len(hunk.Rows) > 0 {
-			shown = append(shown, hunk)
-		}
+// addPage adds as much of a page's text as there is room for.
+func (c *comparison) addPage(page diff.Page, side record.Text) {
+	text, _ := side.Page(page.Path)
+	if len(text) > c.room {
+		c.Cut, text = true, strings.ToValidUTF8(text[:max(c.room, 0)], "")
 	}
-	return shown
-}
-
-// fitText returns as much of a page's text as there is room for.
-func (c *comparison) fitText(text record.Text, path string) string {
-	page, _ := text.Page(path)
-	if len(page) > c.room {
-		c.Cut, page = true, strings.ToValidUTF8(page[:max(c.room, 0)], "")
+	if c.room > 0 {
+		c.Pages = append(c.Pages, wholePage{page.Path, text, page.Status})
 	}
-	c.room -= len(page) + rowCost
-	return page
+	c.room -= len(text) + rowCost
 }

@@ -141,6 +141,9 @@ func (s *story) fails(days int, reason record.Reason, detail string) *story {
 
 func (s *story) claim(id, says string, lapse record.Lapse) *story {
 	claim := record.ClaimStatus{ID: id, Says: says, Confirmed: lapse == "", Reason: lapse}
+	if s.status.Manual {
+		claim.CheckedAt = new(onDay(s.day))
+	}
 	if claim.Confirmed {
 		claim.ConfirmedUntil = new(onDay(s.day + 2))
 	}

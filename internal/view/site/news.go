@@ -71,7 +71,7 @@ func (r report) feed(items []newsItem, shelves []*shelf) error {
 		feed.Entries = append(feed.Entries, &feeds.AtomEntry{
 			Title: item.Source.Title(), Id: urn(item.Source.Past.IDs()[0], item.File, at), Updated: at,
 			Links:   []feeds.AtomLink{{Href: item.Source.Folder() + item.File, Rel: "alternate"}},
-			Summary: &feeds.AtomSummary{Type: "text", Content: item.Summary() + " " + item.After.URL},
+			Summary: &feeds.AtomSummary{Type: "text", Content: strings.Join(append(item.Summary(), item.After.URL), "\n")},
 		})
 	}
 	encoded, err := xml.MarshalIndent(feed, "", " ")

@@ -127,7 +127,7 @@ func TestSearchInChromium(t *testing.T) {
 	v.do(chromedp.KeyEvent("cocktail"))
 	v.await(all("#results h2 a"), "Account fees|gym.example/terms|Happy Hour in Köln|Refund rules")
 	v.do(chromedp.KeyEvent(" 9,90" + kb.Tab + " "))
-	v.await(all("#results .gone small"), "Gone from 4 Jan 2027 until 10 Feb 2027 (the first text)|Gone from 4 Jan 2027 until 14 Feb 2027 (the first text)")
+	v.await(all("#results .gone small"), "Gone from 4 Jan 2027 until 10 Feb 2027|Gone from 4 Jan 2027 until 14 Feb 2027")
 	v.do(chromedp.KeyEvent(kb.Tab + kb.Tab + kb.Enter))
 	v.await(all(".sought")+` + "," + `+all("mark"), "Cocktails | 9,90 €,Cocktail|9,90")
 

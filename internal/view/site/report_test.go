@@ -36,6 +36,16 @@ func wantNone(t *testing.T, page string, parts ...string) {
 	}
 }
 
+func wantInOrder(t *testing.T, page string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		var found bool
+		if _, page, found = strings.Cut(page, part); !found {
+			t.Fatalf("%q is missing or out of order", part)
+		}
+	}
+}
+
 func TestFilesAreSafeAndLinksLeadToThem(t *testing.T) {
 	f := sample(t)
 	f.addHostile()
@@ -64,20 +74,13 @@ func TestFilesAreSafeAndLinksLeadToThem(t *testing.T) {
 }
 
 func TestTheBoardPutsTheUrgentFirst(t *testing.T) {
-	board := sample(t).files(t)["index.html"]
-	rest := board
-	for _, part := range []string{
+	wantInOrder(t, sample(t).files(t)[FrontPage],
 		"3 wait for a decision", "5 of 7 claims confirmed", "1 removed source",
 		"<b>2</b> Changes to review", "<b>1</b> Baselines to accept", "<b>1</b> Other problems", "<b>0</b> Not started", "<b>2</b> Nothing to do",
 		"<b>1</b> with lapsed claims", "<b>1</b> not readable",
-		"Refund rules", "5 days overdue", "Happy Hour", happyHour + "change-3.html", "15 Mar 2027", "10 days left",
+		"Refund rules", "5 days overdue", "Happy Hour", happyHour+"change-3.html", "15 Mar 2027", "10 days left",
 		"Account fees", "The reply is a challenge page.", "gym.example/terms", "API documentation",
-	} {
-		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
-			t.Fatalf("%q is missing or out of order", part)
-		}
-	}
+	)
 }
 
 func TestAChangeIsSetAgainstWhatWasAcceptedThen(t *testing.T) {
@@ -94,6 +97,17 @@ func TestAChangeIsSetAgainstWhatWasAcceptedThen(t *testing.T) {
 	if n := strings.Count(site, `class="diff"`); n != 1 {
 		t.Errorf("the edit of the banner is shown %d times", n)
 	}
+}
+
+func TestAChangePutsWhatMattersFirst(t *testing.T) {
+	const before = "Acme may send mail.\nAcme hosts it.\nAcme bills it.\nPlans\nPlan | Monthly | Yearly\nBasic | $5 | $50\nPro | $15 | $150\nData\nWe shall not use your data.\n"
+	after := strings.NewReplacer("Acme", "Zenith", "$150", "$190", "shall not", "may").Replace(before)
+	f := newFixture(t, 2)
+	f.source("a", "").shows(1, record.PageText(before)).accept("editor").shows(1, record.PageText(after)).end()
+	files := f.files(t)
+	wantInOrder(t, files["sources/of-a/change-2.html"], "Pro · Yearly", "$150", "$190", "“Acme” → “Zenith” in 3 lines",
+		"<del>shall not</del>", "Plan | Monthly | Yearly", "Pro | $15", "<details>", "hosts it")
+	wantAll(t, files[feedFile]+files[changesPage], "$150 → $190 · Pro · Yearly")
 }
 
 func TestChangesOf(t *testing.T) {

@@ -91,7 +91,7 @@ type textVersion struct {
 	PastedBy *string    `json:"pastedBy,omitempty"`
 	Fate     badge      `json:"fate,omitzero"`
 	Change   string     `json:"change,omitempty"` // the page that shows it
-	Summary  string     `json:"summary,omitempty"`
+	Summary  []string   `json:"summary,omitempty"`
 	Pages    []textPage `json:"pages"`
 }
 

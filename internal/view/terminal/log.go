@@ -16,8 +16,8 @@ var topicInks = map[words.Topic]ink{
 	words.Changes: yellow, words.Expiries: yellow, words.Recoveries: green, words.Decisions: green,
 }
 
-// LogLines returns events for a terminal, one a line, in the order given.
-func LogLines(log []history.LogEntry, links record.Links, color bool) string {
+// Log returns events for a terminal, one a line, in the order given.
+func Log(log []history.LogEntry, links record.Links, color bool) string {
 	out := screen{color: color}
 	width := 0
 	for _, e := range log {
@@ -70,14 +70,5 @@ func whatMoved(s record.Summary) string {
 	if s.Added+s.Removed == 0 {
 		return ""
 	}
-	return words.SummarySize(s)
-}
-
-// Log is LogLines for bare events.
-func Log(events []record.Event, color bool) string {
-	log := make([]history.LogEntry, len(events))
-	for i, e := range events {
-		log[i].Event = e
-	}
-	return LogLines(log, record.Links{}, color)
+	return strings.Join(append([]string{words.SummarySize(s)}, words.SummaryLines(s)...), "; ")
 }

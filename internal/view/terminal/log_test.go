@@ -14,7 +14,7 @@ func TestWatchedTextStaysTextInTheLogAndInASearch(t *testing.T) {
 	found := []history.Found{{ID: hostile, Name: hostile, URL: hostile, Lines: []history.Hit{{Page: hostile, Line: hostile}}}}
 	query := history.ParseQuery("error #")
 	for _, color := range []bool{false, true} {
-		for _, output := range []string{LogLines(log, record.Links{}, color), LogCSV(log, record.Links{}), Search(found, query, color)} {
+		for _, output := range []string{Log(log, record.Links{}, color), LogCSV(log, record.Links{}), Search(found, query, color)} {
 			for _, live := range []string{"\x1b[2J", "\n::", "##["} {
 				if strings.Contains(output, live) {
 					t.Errorf("%q is live in %q", live, output)

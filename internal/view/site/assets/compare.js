@@ -36,8 +36,8 @@ const choose = start(async (choice) => {
   fill(byId("finding"),
     element("p", { className: "lede" }, added + removed ? `${count(added, "line")} added, ${removed.toLocaleString("en")} removed.` :
       versions.length === 1 ? "This source has only one version so far." : "The text is the same."),
-    between.length > 0 && element("details", { open: between.length <= 3 }, element("summary", {}, `${count(between.length, "change")} in this time`),
-      element("ul", {}, between.map((v) => element("li", {}, link(source.folder + v.change, day(v.seen)), ": ", isolated(v.summary))))));
+    between.length > 0 && element("details", { open: between.length === 1 }, element("summary", {}, `${count(between.length, "change")} in this time`),
+      element("ul", {}, between.map((v) => element("li", {}, link(source.folder + v.change, day(v.seen)), v.summary.map((line) => element("small", {}, line)))))));
 });
 
 // common returns the pairs of places at which two lists have the same items in the same order, by Myers's method.

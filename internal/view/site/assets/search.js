@@ -88,7 +88,7 @@ async function result([source, indexes], words, typed, gone) {
       element("p", { dir: "auto" }, marked(shortened(words.split(lines[i])))),
       element("small", {}, until[i] > 0 && [badge({ Tone: "bad", Label: "Gone" }), " "],
         link(address("text.html", { source: source.id, version: version + 1, line: i + 1, words: typed }), when),
-        from[i] === 0 && " (the first text)", page && [" on ", isolated(page)]));
+        from[i] === 0 && !until[i] && !source.removed && " (the first text)", page && [" on ", isolated(page)]));
   };
   const rest = element("ul");
   return element("section", {},
