@@ -19,7 +19,7 @@ func (a *Lookup) Status(ctx context.Context, at time.Time, globs ...string) (rec
 	if at.IsZero() {
 		at = now
 	}
-	chosen, err := a.matching(globs)
+	chosen, err := a.Matching(globs)
 	if err != nil || !at.Before(now) {
 		return claim.Status(chosen, at), err
 	}
@@ -41,7 +41,7 @@ func (a *Lookup) Status(ctx context.Context, at time.Time, globs ...string) (rec
 
 // Log returns what happened to the sources that the globs select within a period, oldest first.
 func (a *Lookup) Log(ctx context.Context, period history.Period, globs ...string) ([]history.LogEntry, error) {
-	chosen, err := a.matching(globs)
+	chosen, err := a.Matching(globs)
 	if err != nil {
 		return nil, err
 	}
@@ -62,14 +62,9 @@ type Query struct {
 	Observed bool
 }
 
-// Show returns a text, with how it was seen. Where nothing is ever accepted, that is the text that was observed or,
-// for a manual source, pasted.
+// Show returns a text, with how it was seen.
 func (a *Lookup) Show(ctx context.Context, q Query) (*record.Sighting, record.Text, error) {
-	s, err := a.named(q.ID)
-	if err != nil {
-		return nil, nil, err
-	}
-	version, err := a.find(ctx, s, q)
+	version, err := a.Find(ctx, q)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -77,7 +72,13 @@ func (a *Lookup) Show(ctx context.Context, q Query) (*record.Sighting, record.Te
 	return &version.Sighting, text, err
 }
 
-func (a *Lookup) find(ctx context.Context, s *record.State, q Query) (*history.Version, error) {
+// Find returns the version that a query names. Where nothing is ever accepted, that is the text that was observed or,
+// for a manual source, pasted.
+func (a *Lookup) Find(ctx context.Context, q Query) (*history.Version, error) {
+	s, err := a.named(q.ID)
+	if err != nil {
+		return nil, err
+	}
 	var observed *history.Version
 	if s.Observed != nil {
 		observed = &history.Version{Sighting: *s.Observed}

@@ -99,9 +99,9 @@ func (a *Lookup) named(id string) (*record.State, error) {
 	return nil, err
 }
 
-// matching returns the sources that the globs select, removed ones too, or all for none. A glob that selects no
+// Matching returns the sources that the globs select, removed ones too, or all for none. A glob that selects no
 // present id may name a source by its id before a rename.
-func (a *Lookup) matching(globs []string) ([]*record.State, error) {
+func (a *Lookup) Matching(globs []string) ([]*record.State, error) {
 	chosen := map[*record.State]bool{}
 	for _, glob := range globs {
 		found := false

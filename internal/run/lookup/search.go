@@ -9,7 +9,7 @@ import (
 
 // Search returns the sources that have lines with the words, by id.
 func (a *Lookup) Search(ctx context.Context, search history.Search, globs ...string) ([]history.Found, error) {
-	chosen, err := a.matching(globs)
+	chosen, err := a.Matching(globs)
 	if err != nil {
 		return nil, err
 	}

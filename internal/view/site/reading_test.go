@@ -65,6 +65,7 @@ func TestAComparisonInChromium(t *testing.T) {
 	v.await(all("del"), "4,50|Friday|19|00|Groups of more than eight must book ahead.|24")
 	v.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 10) + kb.ArrowDown)) // From: the version before
 	v.await(all("ins"), "12,90|4,90|Thursday|18|30|Public holidays are excluded.|48")
+	v.do(chromedp.Click("summary"))
 	v.await(all("#finding li a"), "10 Feb 2027|1 Mar 2027")
 
 	v.open("compare.html#source=rows")
