@@ -19,6 +19,7 @@ type proposal struct {
 	fleeting bool      // the candidate that it replaces was shown by a single read
 	evidence record.Evidence
 	volatile *record.Volatile
+	whole    *record.Summary
 }
 
 // propose cuts a candidate from the observed text, in place of the open one.
@@ -49,7 +50,7 @@ func (t *Tracker) propose(s *record.State, p proposal) {
 			c.Since = earlier(c.Since, rejected.Since)
 		}
 	}
-	t.open(s, p.at, p.evidence, c)
+	t.open(s, c, p)
 }
 
 // kindOf says why a text differs from what is accepted. Other text at a new url is a change like any
@@ -65,12 +66,17 @@ func kindOf(s *record.State, seen *record.Sighting, proven bool) record.Kind {
 }
 
 // open numbers a candidate, and makes it the open one.
-func (t *Tracker) open(s *record.State, at time.Time, evidence record.Evidence, c *record.Candidate) {
-	c.N = t.keep(s, &c.Sighting, evidence, at)
+func (t *Tracker) open(s *record.State, c *record.Candidate, p proposal) {
+	c.N = t.keep(s, &c.Sighting, p.evidence, p.at)
 	s.Pending = c
 	e := Waiting(s)
 	e.Sighting, e.Before = new(c.Sighting), s.AcceptedText()
-	t.emitCompared(s, at, e, c.Text)
+	if e.Before == "" && p.whole != nil {
+		c.Summary, e.Summary = *p.whole, *p.whole
+		t.emit(s, p.at, e)
+		return
+	}
+	t.emitCompared(s, p.at, e, c.Text)
 }
 
 // keep takes the source's next number for a text, and keeps under it the evidence that it has, or else the fresh one.

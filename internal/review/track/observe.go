@@ -26,6 +26,8 @@ type Observation struct {
 	Cache       record.Cache
 	Site        *record.Site
 
+	// Whole, if set, is the summary of the text against none. It saves loading a first text again to count its lines.
+	Whole *record.Summary
 	// Proven says that the page still holds the text observed before: only our rules or extractor moved.
 	Proven bool
 	// Collapse is what Collapsed says of a text that is not Known, held against LastGood.
@@ -97,6 +99,7 @@ func (t *Tracker) see(s *record.State, o Observation) {
 			fleeting: pending != nil && !first.after.After(pending.Seen),
 			evidence: o.Evidence,
 			volatile: o.Volatile,
+			whole:    o.Whole,
 		})
 	}
 	s.LastGoodRead = stalest(o)

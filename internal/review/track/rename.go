@@ -124,8 +124,8 @@ func (t *Tracker) FollowRename(s *record.State, snapshotID string, at time.Time)
 	}
 	t.emit(s, at, about(old, record.EventSuperseded))
 	end(s, record.EventRenamed)
-	t.open(s, at, record.Evidence{}, &record.Candidate{
+	t.open(s, &record.Candidate{
 		Sighting: old.Sighting, Kind: old.Kind, Since: old.Since, Unstable: old.Unstable, AcceptedReads: old.AcceptedReads,
 		Volatile: old.Volatile, Follows: &record.Predecessor{N: old.N, Pull: nearestPull(old), Text: old.Text},
-	})
+	}, proposal{at: at})
 }
