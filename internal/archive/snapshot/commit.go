@@ -14,6 +14,7 @@ import (
 const (
 	verdictTrailer = "Verdict: "
 	askerTrailer   = "Asked-by: "
+	noteTrailer    = "Note: "
 )
 
 // Machine returns the signature of what a run writes.
@@ -44,23 +45,48 @@ func ProposeAll(store *git.Store, base git.Commit, states []*record.State) (reco
 	return commit(store, base, states, Machine(seen), message)
 }
 
-// Accept returns a person's commit on base that takes the open candidates of the given sources.
-func Accept(store *git.Store, base git.Commit, states []*record.State, by git.Signature, verdict record.Verdict) (record.Object, error) {
-	return commit(store, base, states, by, AcceptMessage(states, verdict, ""))
+// Decision is what the message of a commit that accepts says about it.
+type Decision struct {
+	Verdict record.Verdict
+	Asker   string // the person for whom a bot merges
+	Note    string // why; it is kept as one line
 }
 
-// AcceptMessage returns the message of a commit that accepts. Asker, if not empty, is the person for whom a bot
-// merges.
+// Accept is to go.
+func Accept(store *git.Store, base git.Commit, states []*record.State, by git.Signature, verdict record.Verdict) (record.Object, error) {
+	return Decision{Verdict: verdict}.Commit(store, base, states, by)
+}
+
+// AcceptMessage is to go.
 func AcceptMessage(states []*record.State, verdict record.Verdict, asker string) string {
+	return Decision{Verdict: verdict, Asker: asker}.Message(states)
+}
+
+// ReadMessage is to go.
+func ReadMessage(message string) (verdict record.Verdict, asker string) {
+	d := ReadDecision(message)
+	return d.Verdict, d.Asker
+}
+
+// Commit returns a person's commit on base that takes the open candidates of the given sources.
+func (d Decision) Commit(store *git.Store, base git.Commit, states []*record.State, by git.Signature) (record.Object, error) {
+	return commit(store, base, states, by, d.Message(states))
+}
+
+// Message returns the message of a commit or a merge that takes the open candidates of the given sources.
+func (d Decision) Message(states []*record.State) string {
 	var message strings.Builder
 	if len(states) == 1 {
 		fmt.Fprintf(&message, "Accept the %s of %s\n\n", states[0].Pending.Kind, escape.Inert(states[0].ID))
 	} else {
 		fmt.Fprintf(&message, "Accept %d versions\n\n", len(states))
 	}
-	message.WriteString(listVersions(states) + "\n" + verdictTrailer + string(verdict) + "\n")
-	if asker != "" {
-		message.WriteString(askerTrailer + escape.Inert(asker) + "\n")
+	message.WriteString(listVersions(states) + "\n" + verdictTrailer + string(d.Verdict) + "\n")
+	if d.Asker != "" {
+		message.WriteString(askerTrailer + escape.Inert(d.Asker) + "\n")
+	}
+	if d.Note != "" {
+		message.WriteString(noteTrailer + escape.Inert(d.Note) + "\n")
 	}
 	return message.String()
 }
@@ -77,30 +103,37 @@ func listVersions(states []*record.State) string {
 	return list.String()
 }
 
-// ReadMessage returns what AcceptMessage put in a commit's message.
-func ReadMessage(message string) (verdict record.Verdict, asker string) {
-	verdict = record.Substantive
+// ReadDecision is the inverse of Decision.Message.
+func ReadDecision(message string) Decision {
+	d := Decision{Verdict: record.Substantive}
 	for line := range strings.Lines(message) {
 		line = strings.TrimSpace(line)
 		if line == verdictTrailer+string(record.Cosmetic) {
-			verdict = record.Cosmetic
+			d.Verdict = record.Cosmetic
 		} else if name, ok := strings.CutPrefix(line, askerTrailer); ok {
-			asker = escape.FromInert(name)
+			d.Asker = escape.FromInert(name)
+		} else if note, ok := strings.CutPrefix(line, noteTrailer); ok {
+			d.Note = escape.FromInert(note)
 		}
 	}
-	return verdict, asker
+	return d
 }
 
 func commit(store *git.Store, base git.Commit, states []*record.State, by git.Signature, message string) (record.Object, error) {
-	var all []git.Edit
+	var removals, additions []git.Edit
 	for _, s := range states {
 		own, err := edits(store, s)
 		if err != nil {
 			return "", err
 		}
-		all = append(all, own...)
+		additions = append(additions, own...)
+		if s.SnapshotID != "" { // it was renamed
+			for _, path := range paths(s.SnapshotID) {
+				removals = append(removals, git.Edit{Path: path})
+			}
+		}
 	}
-	return Commit(store, base, all, by, message)
+	return Commit(store, base, append(removals, additions...), by, message)
 }
 
 // Commit makes edits on top of base. The zero base gives a commit with no parent.
