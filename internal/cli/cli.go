@@ -97,7 +97,7 @@ func (app *App) Execute(ctx context.Context, args []string) int {
 
 // headroom keeps the collector from running after every few pages, which is what the small heap of a run would cause.
 // The block counts as live and is never touched, so it costs no memory itself. A higher GOGC would instead multiply
-// the heap of a large archive.
+// the heap of a large archive. Without it, a run over 500 pages takes a tenth to a fifth more CPU time.
 var headroom = sync.OnceValue(func() []byte { return make([]byte, 32<<20) })
 
 // note tells the user something on the error stream.

@@ -42,6 +42,7 @@ const (
 	ReasonCollapsed       Reason = "collapsed"
 	ReasonLinkMissing     Reason = "link_missing"
 	ReasonLocked          Reason = "locked"
+	ReasonCredentialShown Reason = "credential_shown"
 	ReasonTooShort        Reason = "too_short"
 	ReasonTooLarge        Reason = "too_large"
 	ReasonTooComplex      Reason = "too_complex"
@@ -96,6 +97,7 @@ var reasons = map[Reason]struct {
 	ReasonCollapsed:       {Unreadable, "Open the page in a browser. If the next read shows the same, it counts as a change."},
 	ReasonLinkMissing:     {Unreadable, "Open the page in a browser, and update follow."},
 	ReasonLocked:          {Unreadable, "Ask for a copy without a password, or set manual and record checks."},
+	ReasonCredentialShown: {Unreadable, "Watch a page that does not show the credential."},
 	ReasonTooShort:        {Unreadable, "Open the page in a browser; if it really is this short, lower min_chars."},
 	ReasonTooLarge:        {Unreadable, "Raise max_bytes, or watch a smaller page."},
 	ReasonTooComplex:      {Unreadable, "Watch a simpler form of the document, or set manual and record checks."},
