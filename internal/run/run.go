@@ -29,6 +29,8 @@ const timeToSave = 7 * time.Second
 // ErrInterrupted says that a run was stopped, and saved what it had read.
 var ErrInterrupted = errors.New("interrupted; what was read is saved, and the next run does the rest")
 
+var errUnsaved = errors.New("interrupted, and origin did not take what was read in time; the next run reads it again")
+
 // Options choose what a run reads.
 type Options struct {
 	Globs  []string
@@ -87,6 +89,9 @@ func (a *Archive) Run(stop context.Context, o Options) (*Result, error) {
 			return nil
 		})
 	})
+	if err != nil && ctx.Err() != nil {
+		return nil, errUnsaved
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,8 @@ func (c *correction) replace(t *time.Time, sound time.Time) {
 	}
 }
 
-// correct errs on the side of less trust. When a text was seen stays as it is, since its snapshot's provenance says so.
+// correct errs on the side of less trust. It may be today's clock that is wrong, so what only records the past stays as
+// it is: when a text was seen and accepted, and the age of its evidence.
 func (c *correction) correct(s *record.State) {
 	if c.ahead(s.Read.At) {
 		s.Read.At, s.Read.Key, s.Read.NotBefore, s.Cache = c.lastSoundRead(s), "", time.Time{}, record.Cache{}
@@ -68,12 +69,6 @@ func (c *correction) correct(s *record.State) {
 		if own := &s.Claims[i]; c.void(&own.Check) {
 			own.Unchecked = true // it may be younger than the source's check
 		}
-	}
-	if s.Accepted != nil {
-		c.replace(&s.Accepted.At, c.now)
-	}
-	for i := range s.Evidence {
-		c.replace(&s.Evidence[i].At, c.now)
 	}
 	s.Opened = slices.DeleteFunc(s.Opened, c.ahead)
 }
