@@ -1,5 +1,7 @@
 package record
 
+import "strings"
+
 // Summary is the size of a change, and as much of its substance as a notice has room for. All its strings are
 // watched text, cut short but not escaped.
 type Summary struct {
@@ -23,6 +25,11 @@ type Move struct {
 	Label string `json:"label"` // its item and column, as in "Pro · Yearly"
 	Old   string `json:"old"`
 	New   string `json:"new"`
+}
+
+// Clone returns a copy that does not keep the page that it was cut from in memory.
+func (m Move) Clone() Move {
+	return Move{strings.Clone(m.Label), strings.Clone(m.Old), strings.Clone(m.New)}
 }
 
 // Edit is a place where the words Old became New, with the unchanged words around them. An added line has only New,

@@ -4,36 +4,134 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/diff"
 	"fineprint.example/fineprint/internal/view/words"
 )
 
-// Review gathers what is shown of a source's open candidate.
-func (a *Session) Review(ctx context.Context, s *record.State) (words.Review, error) {
+// Review gathers what is shown of a source's open candidate: of a site, the named pages or else all.
+func (a *Session) Review(ctx context.Context, s *record.State, pages ...string) (words.Review, error) {
 	c := s.Pending
 	review := words.Review{State: s, Base: a.View.Branch, Links: a.Links()}
-	var errAccepted, errProposed error
-	review.Accepted, errAccepted = a.Text(ctx, s.AcceptedText())
-	review.Proposed, errProposed = a.Text(ctx, c.Text)
-	if c.Follows != nil && c.Follows.Text != c.Text {
-		// It only adds to the picture, and is not worth fetching the ledger's history for.
-		review.Previous, _ = snapshot.LoadText(a.Home.Store, c.Follows.Text)
+	var err error
+	if review.Texts, err = a.Texts(ctx, s.AcceptedText(), c.Text, words.PagesOf(s.Site).Among(pages)); err != nil {
+		return review, err
 	}
-
-	picture := func(commit record.Object) record.Object {
-		if kept, _ := s.KeptEvidence(commit); kept.Picture {
-			return commit
+	// It only spares a second reading, and is not worth fetching the ledger's history for.
+	if c.Follows != nil && c.Follows.Text != c.Text && a.Home.Store.Has(c.Follows.Text) && !review.Partial {
+		if since, err := a.Texts(ctx, c.Follows.Text, c.Text, nil); err == nil && !since.Partial {
+			review.Previous = since.Before
 		}
-		return ""
 	}
-	if s.Accepted != nil {
-		review.Before = picture(s.Accepted.Evidence)
+	review.Evidence, _ = s.KeptEvidence(c.Evidence)
+	if src := a.Config.Source(s.ID); src != nil {
+		review.Alert = src.Alert
+		if src.Screenshots && !review.Evidence.Picture {
+			review.NoPicture = cmp.Or(review.Evidence.NoPicture, "No browser took one when the page was read.")
+		}
 	}
-	review.After = picture(c.Evidence)
-	if src := a.Config.Source(s.ID); review.After == "" && src != nil && src.Screenshots {
-		review.NoPicture = cmp.Or(a.noPicture[s.ID], "No browser took one when the page was read.")
+	return review, nil
+}
+
+// Texts loads two versions of a source for comparing, as far as words.MaxCompared allows: first the pages that differ.
+// With only, it takes just the pages that this selects.
+func (st *Store) Texts(ctx context.Context, before, after record.Object, only func(path string) bool) (words.Texts, error) {
+	differing, same, err := st.pagePairs(ctx, before, after)
+	var texts words.Texts
+	if before != "" {
+		texts.Before = record.Text{}
 	}
-	return review, errors.Join(errAccepted, errProposed)
+	size := 0
+	for _, pair := range slices.Concat(differing, same) {
+		switch {
+		case err != nil:
+		case only != nil && !only(pair.path):
+			texts.Partial = true
+		case size < words.MaxCompared:
+			var n int
+			n, err = st.loadPair(pair, &texts)
+			size += n
+		default:
+			if texts.Partial = true; pair.before != pair.after {
+				texts.LeftOut = append(texts.LeftOut, pair.path)
+			}
+		}
+	}
+	texts.Before.Sort()
+	texts.After.Sort()
+	return texts, err
+}
+
+// Summarize sums up a change. It compares all pages of a site that differ, a few at a time.
+func (st *Store) Summarize(ctx context.Context, before, after record.Object, alert []string) (record.Summary, error) {
+	differing, _, err := st.pagePairs(ctx, before, after)
+	var summary record.Summary
+	for len(differing) > 0 && err == nil {
+		var texts words.Texts
+		if before != "" {
+			texts.Before = record.Text{}
+		}
+		for size := 0; len(differing) > 0 && size < words.MaxCompared && err == nil; differing = differing[1:] {
+			var n int
+			n, err = st.loadPair(differing[0], &texts)
+			size += n
+		}
+		summary = diff.Join(summary, diff.Summarize(texts.Before, texts.After, alert...))
+	}
+	return summary, err
+}
+
+// pagePair holds the blobs of one page in two versions.
+type pagePair struct {
+	path          string
+	before, after record.Object
+}
+
+func (st *Store) pagePairs(ctx context.Context, before, after record.Object) (differing, same []pagePair, err error) {
+	if err := errors.Join(st.NeedText(ctx, before), st.NeedText(ctx, after)); err != nil {
+		return nil, nil, err
+	}
+	olds, errBefore := snapshot.Pages(st.Home.Store, before)
+	news, errAfter := snapshot.Pages(st.Home.Store, after)
+	pairs := map[string]pagePair{}
+	for _, page := range olds {
+		pairs[page.Path] = pagePair{path: page.Path, before: page.Blob}
+	}
+	for _, page := range news {
+		pairs[page.Path] = pagePair{page.Path, pairs[page.Path].before, page.Blob}
+	}
+	for _, path := range slices.Sorted(maps.Keys(pairs)) {
+		if pair := pairs[path]; pair.before == pair.after {
+			same = append(same, pair)
+		} else {
+			differing = append(differing, pair)
+		}
+	}
+	return differing, same, errors.Join(errBefore, errAfter)
+}
+
+// loadPair adds a page to both texts, and returns how many bytes that took.
+func (st *Store) loadPair(pair pagePair, texts *words.Texts) (size int, err error) {
+	var page record.Text
+	if pair.before != "" {
+		if page, err = snapshot.LoadPages(st.Home.Store, []snapshot.Page{{Path: pair.path, Blob: pair.before}}); err != nil {
+			return 0, err
+		}
+		texts.Before, size = append(texts.Before, page...), len(page[0].Text)
+	}
+	if pair.after == "" {
+		return size, nil
+	}
+	if pair.after != pair.before {
+		if page, err = snapshot.LoadPages(st.Home.Store, []snapshot.Page{{Path: pair.path, Blob: pair.after}}); err != nil {
+			return 0, err
+		}
+		size += len(page[0].Text)
+	}
+	texts.After = append(texts.After, page...)
+	return size, nil
 }

@@ -23,11 +23,7 @@ type Change struct {
 	Moves          []Move   // the weightiest kind first, and then in the order of the text
 	Swaps          []Swap   // the most frequent first
 	Alerts         []string // the alert words that stand in a changed line
-	Values         []Value
 }
-
-// Value is Move.
-type Value = Move
 
 // Status says what became of a page.
 type Status string
@@ -77,6 +73,8 @@ type Row struct {
 	Old, New string
 	// OldLine and NewLine count from 1, and are 0 for the version that lacks the row.
 	OldLine, NewLine int
+	// From is the line that a MovedIn row left.
+	From int
 	// Spans spell an Edited row word by word: Old without the Added ones, New without the Removed ones.
 	Spans []Span
 	// Shape is Renumbering or Typography for an Edited row whose words are the same.
@@ -144,8 +142,8 @@ func Compare(before, after record.Text, alert ...string) Change {
 		change.Moves = slices.DeleteFunc(change.Moves, func(m Move) bool { return !m.paired() })
 	}
 	change.Moves = rankMoves(change.Moves)
-	change.Values = change.Moves
 	change.weigh(alert)
 	change.Shared = share(change.Pages)
+	change.findSwaps()
 	return change
 }

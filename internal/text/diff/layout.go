@@ -23,6 +23,14 @@ type Place struct {
 // InTable reports whether the line is a row of a table. The place may be nil.
 func (p *Place) InTable() bool { return p != nil && p.border != "" }
 
+// IsLike reports whether two places, which may be nil, are one table: its old and its new version count alike.
+func (p *Place) IsLike(other *Place) bool {
+	return p == other || p != nil && other != nil && p.Name == other.Name && p.border == other.border && slices.Equal(p.Header, other.Header)
+}
+
+// HeaderLine returns the names of the columns as a row.
+func (p *Place) HeaderLine() string { return strings.TrimSpace(strings.Join(p.Header, p.border)) }
+
 // Cells splits a row of the table.
 func (p *Place) Cells(line string) []string { return splitCells(line, p.border) }
 

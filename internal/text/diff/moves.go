@@ -21,6 +21,9 @@ type Move struct {
 
 func (m Move) paired() bool { return m.Old != "" && m.New != "" }
 
+// Weighty is false for a period, size or number that merely came or went.
+func (m Move) Weighty() bool { return m.paired() || m.Kind <= value.Percentage }
+
 const (
 	// maxMoves is the most moves of one change.
 	maxMoves = 100_000

@@ -108,6 +108,9 @@ func group(pages []Page, least int, key func(*Row) string) []Shared {
 
 // changedWords spells what an edit took out and put in, each with the word before it.
 func changedWords(row *Row) string {
+	if row.Alert { // another line must not stand for it
+		return ""
+	}
 	var key strings.Builder
 	for i, span := range row.Spans {
 		if span.Op != Same {

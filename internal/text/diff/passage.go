@@ -14,6 +14,8 @@ type Passage struct {
 	Weight Weight
 	// Paths holds its page, or all the pages of a site that underwent this edit.
 	Paths []string
+	// Alike is as in Shared.
+	Alike bool
 	// Heading is its section, card, table or path in data, if any is known.
 	Heading string
 	// Table is set for rows of a table.
@@ -21,21 +23,46 @@ type Passage struct {
 	// Above is the unchanged line before it, if any.
 	Above string
 	Rows  []Row
+	rank  int
 }
+
+// Screenful is about how many bytes of changed text show without scrolling.
+const Screenful = 1_200
 
 // Passages returns every changed row once: what matters most first, and else in the order of the text.
 func (c Change) Passages() []Passage {
 	var all []Passage
+	size := 0
+	for _, page := range c.Pages {
+		for row := range page.Changes() {
+			if row.Weight <= Reworded && !row.Shared {
+				size += min(max(len(row.Old), len(row.New)), Screenful/4)
+			}
+		}
+	}
+	// A short change reads best in the order of the text, and so do tables, cards and data.
+	weight := func(row Row) Weight {
+		switch {
+		case row.Alert:
+			return Alerted
+		case row.Weight == Clause && (size < Screenful || row.Place() != nil):
+			return Reworded
+		}
+		return row.Weight
+	}
 	for _, page := range c.Pages {
 		for _, hunk := range page.Hunks {
-			all = append(all, hunk.passages(page.Path)...)
+			all = append(all, hunk.passages(page.Path, weight)...)
 		}
 	}
 	for _, edit := range c.Shared {
-		all = append(all, Passage{Weight: edit.Row.weightWithAlert(), Paths: edit.Paths, Rows: []Row{edit.Row}})
+		all = append(all, Passage{Weight: weight(edit.Row), Paths: edit.Paths, Alike: edit.Alike, Rows: []Row{edit.Row}})
+	}
+	for i := range all {
+		all[i].rank = all[i].ownRank()
 	}
 	slices.SortStableFunc(all, func(a, b Passage) int {
-		return cmp.Or(cmp.Compare(a.Weight, b.Weight), cmp.Compare(a.Rows[0].Weight, b.Rows[0].Weight), cmp.Compare(a.rank(), b.rank()))
+		return cmp.Or(cmp.Compare(a.Weight, b.Weight), cmp.Compare(a.rank, b.rank))
 	})
 	return all
 }
@@ -59,34 +86,32 @@ func (c Change) Lead() (path string, row *Row) {
 	return passages[0].Paths[0], &passages[0].Rows[0]
 }
 
-// rank puts an obligation that turned in a few words before one in a paragraph that was written anew.
-func (p Passage) rank() int {
-	if p.Rows[0].Weight == Obligation {
-		for e := range p.Rows[0].edits() {
+// ownRank orders the passages of one weight. A denial that came or went in a few words is the most striking, and
+// among lines with an alert word their own weight counts.
+func (p Passage) ownRank() int {
+	row := p.Rows[0]
+	if row.Weight == Obligation {
+		for e := range row.edits() {
 			if len(e.Old)+len(e.New) < clauseBytes && forceOf(e.Before, e.Old)&denies != forceOf(e.Before, e.New)&denies {
 				return 0
 			}
 		}
 	}
-	return 1
-}
-
-func (r Row) weightWithAlert() Weight {
-	if r.Alert {
-		return Alerted
+	if p.Weight == Alerted {
+		return int(row.Weight)
 	}
-	return r.Weight
+	return 1
 }
 
 // Place returns where a row stands, or else where it stood.
 func (r Row) Place() *Place { return cmp.Or(r.Is, r.Was) }
 
-func (h Hunk) passages(path string) []Passage {
+func (h Hunk) passages(path string, weight func(Row) Weight) []Passage {
 	var all []Passage
 	heading := h.Heading
 	for i, row := range h.Rows {
 		if row.Op != Same && !row.Shared && row.Op != MovedOut {
-			p := Passage{Weight: row.weightWithAlert(), Paths: []string{path}, Heading: heading, Rows: h.Rows[i : i+1 : len(h.Rows)]}
+			p := Passage{Weight: weight(row), Paths: []string{path}, Heading: heading, Rows: h.Rows[i : i+1 : len(h.Rows)]}
 			if place := row.Place(); place != nil {
 				if p.Heading = cmp.Or(place.Name, heading); place.InTable() {
 					p.Table = place
@@ -116,7 +141,7 @@ func (p Passage) goesOnWith(next Passage) bool {
 		return false
 	}
 	whole := next.Rows[0].Op == p.Rows[n-1].Op && next.Rows[0].Op != Edited
-	return p.Weight == next.Weight && p.Weight != Obligation && p.Table == next.Table && (whole || p.Heading == next.Heading)
+	return p.Weight == next.Weight && p.Weight != Obligation && p.Table.IsLike(next.Table) && (whole || p.Heading == next.Heading)
 }
 
 // edits yields each place where an Edited row's words differ, with all the unchanged words on either side.
@@ -141,6 +166,9 @@ func (r Row) edits() iter.Seq[record.Edit] {
 
 // Cell is one cell of a changed row of a table.
 type Cell struct{ Old, New string }
+
+// Spans spells a cell word by word.
+func (c Cell) Spans() []Span { return compareWords(c.Old, c.New) }
 
 // Cells returns the cells of a table's row under the columns of Place, each with what the same column held before.
 // It returns nil where the columns of the two versions cannot be matched.

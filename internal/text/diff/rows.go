@@ -86,7 +86,7 @@ func markMoved(rows []Row) {
 			continue
 		}
 		for from, at := places[0], to; movable(from, at); from, at = from+1, at+1 {
-			rows[from].Op, rows[at].Op = MovedOut, MovedIn
+			rows[from].Op, rows[at].Op, rows[at].From = MovedOut, MovedIn, rows[from].OldLine
 		}
 	}
 }

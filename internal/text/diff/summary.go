@@ -30,7 +30,7 @@ func Summarize(before, after record.Text, alert ...string) record.Summary {
 		notePage(&summary, page.Path)
 	}
 	for _, move := range change.Moves[:min(len(change.Moves), summaryMoves)] {
-		summary.Moves = append(summary.Moves, record.Move{Label: strings.Clone(move.Label), Old: excerpt(move.Old), New: excerpt(move.New)})
+		summary.Moves = append(summary.Moves, record.Move{Label: move.Label, Old: excerpt(move.Old), New: excerpt(move.New)}.Clone())
 	}
 	swapShown := false
 	for _, passage := range change.Passages() {
@@ -46,6 +46,24 @@ func Summarize(before, after record.Text, alert ...string) record.Summary {
 	}
 	return summary
 }
+
+// Join returns the summary of a site from those of two parts. The one with an alert word comes first.
+func Join(a, b record.Summary) record.Summary {
+	edits := firstOf(summaryEdits, a.Edits, b.Edits)
+	if a.Alerts == nil && b.Alerts != nil {
+		edits = firstOf(summaryEdits, b.Edits, a.Edits)
+	}
+	return record.Summary{
+		Added: a.Added + b.Added, Removed: a.Removed + b.Removed,
+		Pages: firstOf(summaryPages, a.Pages, b.Pages), PageCount: a.PageCount + b.PageCount,
+		Moves: firstOf(summaryMoves, a.Moves, b.Moves), MoveCount: a.MoveCount + b.MoveCount,
+		Edits: edits, EditCount: a.EditCount + b.EditCount,
+		Alerts: append(a.Alerts, slices.DeleteFunc(b.Alerts, func(word string) bool { return slices.Contains(a.Alerts, word) })...),
+	}
+}
+
+// firstOf returns the first n of two lists.
+func firstOf[T any](n int, a, b []T) []T { return slices.Concat(a, b)[:min(len(a)+len(b), n)] }
 
 func sizeOf(text record.Text) (summary record.Summary) {
 	for _, page := range text {

@@ -35,10 +35,8 @@ const (
 	clauseBytes = 60
 )
 
-// weigh gives each changed row its weight, and finds the swaps and alerts.
+// weigh gives each changed row its weight, and finds the alerts.
 func (c *Change) weigh(alert []string) {
-	counts := map[Swap]int{}
-	swaps := map[*Row][]Swap{}
 	for _, page := range c.Pages {
 		for row := range page.Changes() {
 			if row.Weight = weightOf(*row); row.Weight == Minor {
@@ -51,9 +49,19 @@ func (c *Change) weigh(alert []string) {
 					}
 				}
 			}
+		}
+	}
+}
+
+// findSwaps finds the edits that several lines underwent, and marks the rows that have no other.
+func (c *Change) findSwaps() {
+	counts := map[Swap]int{}
+	swaps := map[*Row][]Swap{}
+	for _, page := range c.Pages {
+		for row := range page.Changes() {
 			// A short line is mostly its subject, such as the dish that a price belongs to, so a number in it is never
 			// a repetition.
-			if row.Op == Edited && !row.Is.InTable() && (len(row.New) > shortLine || !value.HasDigit(row.Old+row.New)) {
+			if row.Op == Edited && row.Weight != Minor && !row.Shared && row.Is == nil && (len(row.New) > shortLine || !value.HasDigit(row.Old+row.New)) {
 				swaps[row] = swapsOf(*row)
 				for _, swap := range swaps[row] {
 					counts[swap]++

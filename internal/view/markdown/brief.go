@@ -4,12 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/text/diff"
 	"fineprint.example/fineprint/internal/view/escape"
+	"fineprint.example/fineprint/internal/view/terminal"
 	"fineprint.example/fineprint/internal/view/words"
 )
 
@@ -40,85 +42,212 @@ or a reviewer, quote it word for word, and give the verdict that a person must d
 Written on %[2]s, with %[3]s.
 `
 
-// maxBriefBlock is the most characters of one text in a brief.
-const maxBriefBlock = 400_000
+const (
+	// maxBrief is the most bytes of a brief: about what an assistant can take in at once.
+	maxBrief = 400_000
+	// briefReserve is room enough for the task and the last note.
+	briefReserve = 6_000
+	// minPassages is the least that is worth showing of a candidate's changes, in bytes.
+	minPassages = 1_500
+	briefMoves  = 30
+)
 
-// block is a piece of outside text in a brief.
+// block is a piece of outside text in a brief, already made inert.
 type block struct{ label, text string }
 
-// Brief returns the candidates as one document for an AI assistant. Its delimiters hold a hash of all that they
-// enclose, which no text can hold of itself.
-func Brief(reviews []words.Review, at time.Time) string {
-	hash := sha256.New()
-	candidates := make([][]block, len(reviews))
-	for i, r := range reviews {
-		candidates[i] = blocks(r)
-		for _, b := range candidates[i] {
-			hash.Write([]byte(b.text))
+func newBlock(label, text string) block {
+	return block{label, strings.TrimSuffix(escape.Plain(text), "\n")}
+}
+
+// fence keeps a block inert where the brief is shown as Markdown.
+func (b block) fence() string { return strings.Repeat("`", max(longestRun(b.text, '`')+1, 3)) }
+
+// cut keeps the whole lines of a block that fit into so many bytes, or as much of the first.
+func (b block) cut(room int) block {
+	for size(b) > room && b.text != "" {
+		text := b.text[:max(len(b.text)-(size(b)-room), len(b.text)/2)]
+		if end := strings.LastIndexByte(text, '\n'); end > len(text)/2 {
+			text = text[:end]
+		}
+		b.text = strings.ToValidUTF8(text, "")
+	}
+	b.text = strings.Clone(b.text)
+	return b
+}
+
+// size returns at least the bytes that some blocks take in a brief.
+func size(blocks ...block) (n int) {
+	const markers = 100
+	for _, b := range blocks {
+		n += len(b.label) + len(b.text) + 2*len(b.fence()) + markers
+	}
+	return n
+}
+
+// briefed is one candidate of a brief.
+type briefed struct {
+	id    string
+	facts []block
+	// whole holds the diff and both texts, while those of all candidates fit. Else passages stands for them.
+	whole    []block
+	passages block
+	// length is that of all the passages.
+	length int
+}
+
+// noteRoom is room enough for a candidate's heading and for what is said of a cut.
+const noteRoom = 300
+
+// Brief gathers candidates into one document for an AI assistant. It keeps only what it may print.
+type Brief struct {
+	candidates []briefed
+	// leftOut holds the ids of the candidates for which there is no room.
+	leftOut []string
+	// wholeSize and leastSize are what the candidates take with their whole texts, and with the least of their passages.
+	wholeSize, leastSize int
+}
+
+// Len returns how many candidates were added.
+func (b *Brief) Len() int { return len(b.candidates) + len(b.leftOut) }
+
+// Add takes one more candidate.
+func (b *Brief) Add(r words.Review) {
+	const room = maxBrief - briefReserve
+	if b.leftOut != nil {
+		b.leftOut = append(b.leftOut, r.State.ID)
+		return
+	}
+	change := r.Compare()
+	c := briefed{id: r.State.ID, facts: facts(r, change)}
+	if r.Before == nil {
+		c.passages = newBlock("start of the observed text", pagesText(r.After, change))
+	} else {
+		c.passages = newBlock("changed passages, the weightiest first; [-old-]{+new+} marks words, and … leaves out unchanged ones", terminal.Passages(change, words.PagesOf(r.State.Site)))
+	}
+	c.length, c.passages = len(c.passages.text), c.passages.cut(room)
+	if b.leastSize += noteRoom + size(c.facts...) + min(size(c.passages), minPassages); b.leastSize > room {
+		b.leftOut, b.wholeSize = []string{c.id}, maxBrief
+		return
+	}
+	if b.wholeSize <= room {
+		c.whole = wholeBlocks(r, change)
+		if b.wholeSize += noteRoom + size(c.facts...) + size(c.whole...); b.wholeSize > room || r.LeftOut != nil {
+			c.whole, b.wholeSize = nil, maxBrief
 		}
 	}
+	b.candidates = append(b.candidates, c)
+}
+
+// share returns the most bytes that the passages of one candidate may take. What the short ones do not need goes to
+// the long ones.
+func (b *Brief) share() int {
+	room := maxBrief - briefReserve
+	sizes := make([]int, len(b.candidates))
+	for i, c := range b.candidates {
+		room, sizes[i] = room-noteRoom-size(c.facts...), size(c.passages)
+	}
+	slices.Sort(sizes)
+	for i, n := range sizes {
+		if even := room / (len(sizes) - i); n > even {
+			return even
+		}
+		room -= n
+	}
+	return maxBrief
+}
+
+// Text returns the document. Its delimiters hold a hash of all that they enclose, which no text can hold of itself.
+func (b *Brief) Text(at time.Time) string {
+	whole, share := b.wholeSize <= maxBrief-briefReserve, b.share()
+	hash := sha256.New()
+	for _, c := range b.candidates {
+		for _, part := range slices.Concat(c.facts, c.whole, []block{c.passages}) {
+			hash.Write([]byte(part.text))
+		}
+	}
+	hash.Write([]byte(strings.Join(b.leftOut, "\n")))
 	code := hex.EncodeToString(hash.Sum(nil)[:16])
 
 	var out strings.Builder
-	fmt.Fprintf(&out, briefTask, code, words.Moment(at), words.Count(len(reviews), "candidate"))
-	for i, blocks := range candidates {
-		fmt.Fprintf(&out, "\n# Candidate %d of %d\n", i+1, len(reviews))
+	write := func(blocks ...block) {
 		for _, b := range blocks {
-			shown := words.Clip(b.text, maxBriefBlock)
-			text := strings.TrimSuffix(escape.Plain(shown), "\n")
-			// The fence keeps the text inert where the brief is shown as Markdown.
-			fence := strings.Repeat("`", max(longestRun(text, '`')+1, 3))
-			fmt.Fprintf(&out, "\n%s\nBEGIN %s %s\n%s\nEND %[2]s\n%[1]s\n", fence, code, b.label, text)
-			if shown != b.text {
-				fmt.Fprintf(&out, "\nThat was cut after %s characters. If the rest could matter, a person must decide.\n", words.Number(maxBriefBlock))
-			}
+			fmt.Fprintf(&out, "\n%s\nBEGIN %s %s\n%s\nEND %[2]s\n%[1]s\n", b.fence(), code, b.label, b.text)
 		}
+	}
+	fmt.Fprintf(&out, briefTask, code, words.Moment(at), words.Count(len(b.candidates), "candidate"))
+	if !whole {
+		out.WriteString("\nThe whole texts would make this longer than 400 KB, so it holds the changed passages with their headings. " +
+			"The editor gets more of one candidate with `fineprint brief ID`, all of its change with `fineprint diff ID`, and its " +
+			"texts with `fineprint show ID` and `fineprint show ID --observed`.\n")
+	}
+	for i, c := range b.candidates {
+		fmt.Fprintf(&out, "\n# Candidate %d of %d\n", i+1, len(b.candidates))
+		if write(c.facts...); whole {
+			write(c.whole...)
+			continue
+		}
+		passages := c.passages.cut(share)
+		if write(passages); len(passages.text) < c.length {
+			fmt.Fprintf(&out, "\nThat was cut after %s of %s bytes. If the rest could matter, a person must decide.\n",
+				words.Number(len(passages.text)), words.Number(c.length))
+		}
+	}
+	if b.leftOut != nil {
+		fmt.Fprintf(&out, "\n# Left out\n\nThere was no room for %s. The editor gets them with `fineprint brief GLOB`.\n", words.Count(len(b.leftOut), "more candidate"))
+		write(newBlock("the first of their ids", joinLines(slices.Clone(b.leftOut))).cut(briefReserve / 3))
 	}
 	return out.String()
 }
 
-func blocks(r words.Review) []block {
-	change := diff.Compare(r.Accepted, r.Proposed)
-	facts := []string{"Candidate: " + r.Reference(), "Name: " + r.Title(), "Address: " + r.Address(),
+func facts(r words.Review, change diff.Change) []block {
+	const most = 20_000 // bytes of each
+	lines := []string{"Candidate: " + r.Reference(), "Name: " + words.Short(r.Title()), "Address: " + r.Address(),
 		"Kind: " + string(r.State.Pending.Kind), "It " + r.Finding(change)}
+	if from := r.FormerAddress(); from != "" {
+		lines = append(lines, "The accepted version came from another address: "+from)
+	}
 	if deadline := r.Deadline(); !deadline.IsZero() {
-		facts = append(facts, "Review by: "+words.Moment(deadline))
+		lines = append(lines, "Review by: "+words.Moment(deadline))
 	}
-	if lead, _ := words.ShapeNote(change.Shape); lead != "" {
-		facts = append(facts, lead)
+	pages := words.PagesOf(r.State.Site)
+	for _, note := range r.Notes(change, pages) {
+		lines = append(lines, strings.TrimSpace(note.Lead+" "+note.Rest))
 	}
-	blocks := []block{{"source", joinLines(append(facts, r.SiteNotes()...))}, {"our claims", claimsBlock(r)}}
-	if r.Accepted != nil {
-		blocks = append(blocks, block{"diff", diff.Unified(r.Accepted, r.Proposed)})
-	}
-	for _, side := range []struct {
-		label string
-		text  record.Text
-	}{{"accepted text", r.Accepted}, {"observed text", r.Proposed}} {
-		if side.text != nil {
-			blocks = append(blocks, block{side.label + words.Pick(side.text.IsSite(), " of the pages that differ", ""), pagesText(side.text, change)})
+	blocks := []block{newBlock("source", joinLines(append(lines, r.SiteNotes()...))).cut(most), newBlock("our claims", claimsBlock(r, change)).cut(most)}
+	var moves []string
+	for _, m := range change.Moves[:min(len(change.Moves), briefMoves)] {
+		if m.Weighty() {
+			moves = append(moves, words.Movement(m.Move)+"  "+pages.Whereabouts(m))
 		}
+	}
+	if moves != nil {
+		blocks = append(blocks, newBlock(fmt.Sprintf("values that moved, %d of %d", len(moves), len(change.Moves)), joinLines(moves)))
 	}
 	return blocks
 }
 
-func claimsBlock(r words.Review) string {
-	var lines []string
-	for _, claim := range r.State.Claims {
-		if claim.Says == "" {
-			lines = append(lines, claim.ID+": we rely on this text as a whole.")
-			continue
-		}
-		lines = append(lines, claim.ID+": we say “"+claim.Says+"”."+readingText("accepted", claim.Accepted)+readingText("observed", claim.Pending))
+func wholeBlocks(r words.Review, change diff.Change) []block {
+	which := words.Pick(r.After.IsSite(), " of the pages that differ", "")
+	observed := newBlock("observed text"+which, pagesText(r.After, change))
+	if r.Before == nil || len(observed.text) > maxBrief {
+		return []block{observed}
 	}
-	return joinLines(lines)
+	return []block{newBlock("diff", diff.Unified(r.Before, r.After)), newBlock("accepted text"+which, pagesText(r.Before, change)), observed}
 }
 
-func readingText(side string, reading *record.Reading) string {
-	if reading == nil {
-		return ""
+func claimsBlock(r words.Review, change diff.Change) string {
+	var lines []string
+	for _, claim := range r.State.Claims {
+		line := claim.ID + ": " + words.Pick(claim.Says == "", "we rely on this text.", "we say “"+claim.Says+"”.")
+		lines = append(lines, line+words.Pick(claim.Quote == "", "", " It rests on the words “"+claim.Quote+"”.")+
+			words.Pick(claim.LastDay == "", "", " Its last day is "+claim.LastDay+"."))
 	}
-	return " In the " + side + " text, its pattern finds " + words.Pick(reading.Found, "“"+reading.Value+"”.", "nothing.")
+	for _, note := range r.ClaimNotes(change) {
+		if note.Alarm {
+			lines = append(lines, "Contradicted, "+note.ID+": "+note.Text+words.Pick(note.Quote == "", "", " The nearest sentence: “"+note.Quote+"”"))
+		}
+	}
+	return joinLines(lines)
 }
 
 func joinLines(lines []string) string {

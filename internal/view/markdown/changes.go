@@ -9,76 +9,98 @@ import (
 	"fineprint.example/fineprint/internal/view/words"
 )
 
-// minPageRoom is how many characters each page of a site may take, however many there are.
-const minPageRoom = 3_000
-
 func sitePageLink(s words.Pages, path string) string {
 	return link(escape.Markdown(s.Name(path)), escape.WebAddress(s[path]))
 }
 
-// writeChange shows what is particular to each page before what many pages share.
-func writeChange(s words.Pages, d *document, change diff.Change) {
-	if change.Pages[0].Path == "" && len(change.Pages) == 1 {
-		writeHunks(d, change.Pages[0])
-		return
-	}
-	own := slices.DeleteFunc(slices.Clone(change.Pages), diff.Page.OnlyShared)
-	writeOverview(s, d, own)
-	shared := d.part(d.room/3, func(d *document) { writeShared(s, d, change.Shared) })
-	d.room -= words.Length(shared)
-	for _, status := range []diff.Status{diff.PageChanged, diff.PageNew, diff.PageRemoved} {
-		for _, page := range own {
-			if page.Status == status {
-				d.add(d.part(max(d.room/len(own), minPageRoom), func(d *document) { writePage(s, d, page) }))
-			}
-		}
-		if status == diff.PageChanged {
-			d.text.WriteString(shared)
-		}
-	}
+func sitePageLinks(s words.Pages, paths []string) string {
+	return words.ListOf(paths, 0, func(path string) string { return sitePageLink(s, path) })
 }
 
-func writeOverview(s words.Pages, d *document, own []diff.Page) {
+// writeChange shows the changed lines, those that matter most first.
+func writeChange(s words.Pages, d *document, change diff.Change) {
+	groups := words.ByWeight(change)
+	open := slices.DeleteFunc(slices.Clone(groups), func(g words.Group) bool { return g.Weight > diff.Reworded })
+	if len(open) <= 1 {
+		d.paragraph("#### What changed")
+	}
+	overview := overview(s, change.Pages)
+	// The lesser groups are short, and are set aside so that no long one pushes them out.
+	swaps := d.part(sectionRoom, func(d *document) { writeSwaps(d, change.Swaps) })
+	d.room -= words.Length(swaps)
+	for i, group := range open {
+		if len(open) > 1 {
+			d.paragraph("#### " + words.WeightTitle(group.Weight))
+		}
+		room := d.room
+		if i+1 < len(open) {
+			room = room * 2 / 3
+		}
+		d.add(d.part(room, func(d *document) { writePassages(s, d, change, group.Passages) }))
+	}
+	d.text.WriteString(swaps)
+	for _, group := range groups[len(open):] {
+		write := func(d *document) { writePassages(s, d, change, group.Passages) }
+		switch {
+		case group.Weight == diff.Repeated:
+			d.fold(words.Count(group.Rows, "line")+" with no other edit", 2*sectionRoom, write)
+		case len(groups) == 1:
+			write(d)
+		default:
+			d.fold(words.Count(group.Rows, "line")+" with the same words: moved, renumbered, or with other capitals, quotes or spacing", 2*sectionRoom, write)
+		}
+	}
+	d.paragraph(overview)
+}
+
+func writeSwaps(d *document, swaps []diff.Swap) {
+	const few, most = 5, 50
+	if len(swaps) == 0 {
+		return
+	}
+	items := make([]string, min(len(swaps), most))
+	for i := range items {
+		items[i] = escape.Markdown(words.SwapLine(swaps[i]))
+	}
+	d.paragraph("#### " + words.WeightTitle(diff.Repeated))
+	d.bulletsFolded(items, few, sectionRoom)
+}
+
+// overview lists the pages of a site that have a change of their own, if there are several.
+func overview(s words.Pages, pages []diff.Page) string {
 	paths := map[diff.Status][]string{}
+	own := slices.DeleteFunc(slices.Clone(pages), diff.Page.OnlyShared)
 	for _, page := range own {
 		paths[page.Status] = append(paths[page.Status], page.Path)
 	}
-	if len(own) < 2 {
-		return
-	}
 	var parts []string
 	for _, status := range []diff.Status{diff.PageChanged, diff.PageNew, diff.PageRemoved} {
-		if len(paths[status]) > 0 {
-			parts = append(parts, words.StatusLabel(status)+": "+words.ListOf(paths[status], 0, func(path string) string { return sitePageLink(s, path) })+".")
+		if len(own) > 1 && len(paths[status]) > 0 {
+			parts = append(parts, words.StatusLabel(status)+": "+sitePageLinks(s, paths[status])+".")
 		}
 	}
-	d.paragraph(strings.Join(parts, " "))
+	return strings.Join(parts, " ")
 }
 
-func writeShared(s words.Pages, d *document, shared []diff.Shared) {
-	for i, edit := range shared {
-		if i == 0 || edit.Alike != shared[i-1].Alike || !slices.Equal(edit.Paths, shared[i-1].Paths) {
-			d.paragraphf("**The same edit on %s**%s: %s", words.Count(len(edit.Paths), "page"),
-				words.Pick(edit.Alike, ", in lines like this", ""), words.ListOf(edit.Paths, 0, func(path string) string { return sitePageLink(s, path) }))
-		}
-		if !d.paragraph("> " + d.row(edit.Row)) {
+// writePassages names each page of a site above its passages.
+func writePassages(s words.Pages, d *document, change diff.Change, passages []diff.Passage) {
+	const minPageRoom = 3_000
+	runs := words.ByPage(passages)
+	room := max(d.room/len(runs), minPageRoom)
+	for _, run := range runs {
+		if d.room < minPageRoom/10 {
+			d.cut = true
 			return
 		}
-	}
-}
-
-func writePage(s words.Pages, d *document, page diff.Page) {
-	heading := "<b>" + sitePageLink(s, page.Path) + "</b>"
-	lead, _ := words.ShapeNote(page.Shape)
-	switch page.Status {
-	case diff.PageNew:
-		heading += " is new: " + words.Count(page.Added, "line") + "."
-	case diff.PageRemoved:
-		heading += " was removed: " + words.Count(page.Removed, "line") + "."
-	case diff.PageChanged:
-		heading += " changed. " + lead
-	}
-	if d.paragraph(heading) {
-		writeHunks(d, page)
+		d.add(d.part(room, func(d *document) {
+			switch paths := run[0].Paths; {
+			case len(paths) > 1:
+				d.paragraphf("**The same edit on %s**%s: %s", words.Count(len(paths), "page"), words.Pick(run[0].Alike, ", in lines like this", ""), sitePageLinks(s, paths))
+			case paths[0] != "":
+				d.paragraph("<b>" + sitePageLink(s, paths[0]) + "</b> " + words.PageFate(change, paths[0]))
+			}
+			q := quoter{d: d}
+			q.write(run)
+		}))
 	}
 }

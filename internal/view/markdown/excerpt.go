@@ -15,7 +15,7 @@ func writeReplacement(d *document, old, now string, change diff.Change) {
 	d.quote(excerpt(now, 5))
 	d.paragraph("#### It used to begin")
 	d.quote(excerpt(old, 3))
-	d.fold("The whole change", d.room, func(d *document) { writeHunks(d, change.Pages[0]) })
+	d.fold("The whole change", d.room, func(d *document) { writeChange(nil, d, change) })
 }
 
 func excerpt(text string, n int) []string {

@@ -34,7 +34,15 @@ func review(accepted, proposed record.Text) words.Review {
 		candidate.Kind = record.KindBaseline
 	}
 	state := &record.State{ID: "partner/menu", URL: address, Pending: candidate, Policy: record.Policy{ReviewWithin: 14 * 24 * 3600}}
-	return words.Review{State: state, Accepted: accepted, Proposed: proposed, Base: "main", Links: github}
+	return words.Review{State: state, Texts: words.Texts{Before: accepted, After: proposed}, Base: "main", Links: github}
+}
+
+func briefOf(reviews ...words.Review) string {
+	var brief Brief
+	for _, r := range reviews {
+		brief.Add(r)
+	}
+	return brief.Text(now)
 }
 
 // render gives Markdown to a real engine, which lets raw HTML through as a forge's does before it filters.

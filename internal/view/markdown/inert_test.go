@@ -87,7 +87,7 @@ func hostileReview(next func() string, site, baseline bool) words.Review {
 	for _, prefix := range []string{"a", "b", "c"} {
 		path, same := words.Pick(site, prefix+next(), ""), next()+" pays "
 		page := func(price string) record.Page {
-			return record.Page{Path: path, Text: next() + "\n" + steady + "\n" + same + price + next() + "\n" + steady + "\n" + banner + " seen " + price[:1] + "\n"}
+			return record.Page{Path: path, Text: next() + "\n" + steady + "\n" + same + price + next() + "\n| " + steady + "\n" + banner + " | " + price + "\n" + steady + "\n" + banner + " seen " + price[:1] + "\n"}
 		}
 		accepted, previous, proposed = append(accepted, page("1 €")), append(previous, page("2 €")), append(proposed, page("3 €"))
 		pages = append(pages, record.SitePage{Path: path, URL: "https://partner.example/" + next(), Failure: &record.Failure{}})
@@ -103,9 +103,12 @@ func hostileReview(next func() string, site, baseline bool) words.Review {
 	r.State.ID, r.State.Name = next(), next()
 	r.State.Site = &record.Site{Pages: pages, Notes: []string{next()}}
 	r.State.Pending.URL, r.State.Pending.Unstable = "https://partner.example/"+next(), true
-	r.State.Pending.Follows = &record.Predecessor{Fleeting: true}
+	r.State.Pending.Follows = &record.Predecessor{}
 	r.State.Accepted = &record.Acceptance{Sighting: record.Sighting{URL: "javascript:" + next()}}
-	r.State.Claims = []record.ClaimState{{Claim: record.Claim{ID: next(), Says: next()}, Pending: &record.Reading{Found: true, Value: next()}}}
+	r.State.Claims = []record.ClaimState{{Claim: record.Claim{ID: next(), Says: next(), Pattern: "x"}, Pending: &record.Reading{Found: true, Value: next()}},
+		{Claim: record.Claim{ID: next(), Quote: next()}, Pending: &record.Reading{Words: next(), Nearest: next()}}}
+	r.Alert, r.LeftOut = []string{"pays", banner}, []string{next()}
+	r.State.Pending.Volatile = &record.Volatile{First: []string{banner + " seen 3"}, Second: []string{banner + " seen 4"}}
 	return r
 }
 
@@ -134,7 +137,7 @@ func TestOutsideTextCausesNothing(t *testing.T) {
 			}
 		}
 		for _, output := range []string{
-			terminal.Diff(r, false), terminal.Status(status, false), Brief([]words.Review{r}, now),
+			terminal.Diff(r, false), terminal.Status(status, false), briefOf(r),
 			terminal.Digest(digest, "", record.Links{}), escape.Plain(next()), escape.Line(next()),
 		} {
 			checkLog(t, output)

@@ -12,8 +12,8 @@ import (
 
 // How much of each list a pull request shows unfolded, and how many characters a side section may take.
 const (
-	fewValues   = 5
-	fewClaims   = 4
+	fewMoves    = 6
+	fewClaims   = 3
 	sectionRoom = 6_000
 )
 
@@ -34,7 +34,7 @@ func title(prefix, subject string) string { return prefix + words.Clip(escape.In
 // PullBody returns the body of a candidate's pull request, in at most 60,000 characters. What an editor needs
 // to decide comes first.
 func PullBody(r words.Review) string {
-	change := diff.Compare(r.Accepted, r.Proposed)
+	change := r.Compare()
 	d := &document{room: maxBody}
 	// The ending is set aside first, so that no change is long enough to push it out.
 	ending := d.part(sectionRoom, func(d *document) { writeEnding(r, d) })
@@ -46,16 +46,15 @@ func PullBody(r words.Review) string {
 	d.paragraph(choices(r))
 	writeNotes(r, d, change)
 	pages := words.PagesOf(r.State.Site)
-	writeValues(pages, d, change)
-	writeClaims(r, d)
-	if r.Accepted == nil {
-		writeBaseline(pages, d, r.Proposed)
+	writeMoves(pages, d, change.Moves)
+	writeClaims(r, d, change)
+	if r.Before == nil {
+		writeBaseline(pages, d, r.After)
 	} else {
 		writeSincePrevious(r, d, pages)
-		if change.Shape == diff.Replacement && !r.Proposed.IsSite() && !r.Accepted.IsSite() {
-			writeReplacement(d, r.Accepted[0].Text, r.Proposed[0].Text, change)
+		if change.Shape == diff.Replacement && !r.After.IsSite() && !r.Before.IsSite() && len(change.Alerts) == 0 {
+			writeReplacement(d, r.Before[0].Text, r.After[0].Text, change)
 		} else if len(change.Pages) > 0 {
-			d.paragraph("#### What changed")
 			writeChange(pages, d, change)
 		}
 	}
@@ -81,20 +80,19 @@ func sourceLink(r words.Review) string {
 
 func writeNotes(r words.Review, d *document, change diff.Change) {
 	c := r.State.Pending
-	if lead, rest := words.ShapeNote(change.Shape); lead != "" {
-		d.paragraph("**" + lead + "** " + rest)
+	if from := r.FormerAddress(); from != "" {
+		d.paragraph("**The address is new.** The accepted version came from " + pageLink(from) + ".")
 	}
-	d.paragraph(escape.Markdown(r.Extent(change)))
-	if accepted := r.State.Accepted; accepted != nil && accepted.URL != "" && accepted.URL != r.Address() {
-		d.paragraph("The accepted version came from " + pageLink(accepted.URL) + ".")
+	for _, note := range r.Notes(change, words.PagesOf(r.State.Site)) {
+		d.paragraph(words.Pick(note.Lead == "", "", "**"+note.Lead+"** ") + escape.Markdown(note.Rest))
 	}
 	if c.Unstable {
 		d.paragraph("**This page flips between versions.** It showed this text before and took it back, so this stays open " +
-			"until 3 reads in a row show the accepted text. To end the flipping, edit " + sourceLink(r) + ": drop the lines " +
-			"that alternate with `ignore` or `exclude`, or set `language` or a more exact `url` if visitors get different pages.")
+			"until 3 reads in a row show the accepted text. To end the flipping where visitors get different pages, set " +
+			"`language` or a more exact `url` in " + sourceLink(r) + ".")
 	}
 	if rules := r.IgnoreRules(); rules != "" {
-		d.paragraph("**Some lines change on every read.** To stop watching them, add this " + r.WherePutRules() + " " +
+		d.paragraph("**Some lines differed between two requests seconds apart.** To stop watching them, add this " + r.WherePutRules() + " " +
 			sourceLink(r) + ":\n\n```toml\n" + rules + "```")
 	}
 	notes := r.SiteNotes()
@@ -103,35 +101,57 @@ func writeNotes(r words.Review, d *document, change diff.Change) {
 	}
 }
 
-func writeValues(s words.Pages, d *document, change diff.Change) {
+// writeMoves folds away the periods and sizes that came or went with a clause, where they stand anyway.
+func writeMoves(s words.Pages, d *document, moves []diff.Move) {
 	const most = 100
-	if len(change.Moves) == 0 || change.Shape == diff.Replacement {
+	if len(moves) == 0 {
 		return
 	}
 	var items []string
-	for _, v := range change.Moves[:min(len(change.Moves), most)] {
-		item := "<b>" + escape.Markdown(words.Movement(v.Move)) + "</b>"
-		if where := s.Whereabouts(v); where != "" {
-			item += " · " + escape.Markdown(where)
+	few := 0
+	for _, m := range moves[:min(len(moves), most)] {
+		if few < fewMoves && m.Weighty() {
+			few++
+		}
+		// The mark keeps a label in a right-to-left script from setting the direction of the line.
+		item := words.DirectionMark(m.Label) + "<b>" + escape.Markdown(words.Movement(m.Move)) + "</b>"
+		if where := s.Whereabouts(m); where != "" {
+			item += words.DirectionMark(m.Label) + " · " + escape.Markdown(where)
 		}
 		items = append(items, item)
 	}
-	d.paragraph("#### Numbers and dates" + words.Pick(len(change.Moves) > most, fmt.Sprintf(" (%d of %s)", most, words.Number(len(change.Moves))), ""))
-	d.bulletsFolded(items, fewValues, 2*sectionRoom)
+	shown := words.Pick(len(moves) > most, fmt.Sprintf(" (%d of %s)", most, words.Number(len(moves))), "")
+	if few == 0 {
+		d.fold("Numbers that came or went: "+words.Number(len(moves)), 2*sectionRoom, func(d *document) { d.bullets(items) })
+		return
+	}
+	d.paragraph("#### Numbers and dates" + shown)
+	d.bulletsFolded(items, few, 2*sectionRoom)
 }
 
-func writeClaims(r words.Review, d *document) {
+func writeClaims(r words.Review, d *document, change diff.Change) {
+	notes := r.ClaimNotes(change)
+	if len(notes) == 0 {
+		return
+	}
 	var items []string
 	alarms := 0
-	for _, note := range r.ClaimNotes() {
+	for _, note := range notes {
+		item := "<b>" + name(note.ID) + "</b>: " + escape.Markdown(note.Text)
 		if note.Alarm {
-			alarms++
+			alarms, item = alarms+1, "⚠️ "+item
 		}
-		items = append(items, words.Pick(note.Alarm, "⚠️ ", "")+"<b>"+name(note.Id)+"</b>: "+escape.Markdown(note.Text))
+		if note.Quote != "" {
+			// What makes it inert cannot be seen, and does not count in a quote.
+			item += " The nearest sentence:\n  ```toml\n  " + strings.ReplaceAll(escape.Inert(note.QuoteKey()), "<!", "<\u200b!") + "\n  ```"
+		}
+		items = append(items, item)
 	}
-	if len(items) > 0 {
-		d.paragraph("#### Our claims")
-		d.add(d.part(2*sectionRoom, func(d *document) { d.bulletsFolded(items, max(alarms, fewClaims), sectionRoom) }))
+	d.paragraph("#### Our claims")
+	d.add(d.part(2*sectionRoom, func(d *document) { d.bulletsFolded(items, max(alarms, fewClaims), sectionRoom) }))
+	if alarms > 0 {
+		d.paragraph("A merge ends the claims marked ⚠️. Correct what we publish, and mend them in " + sourceLink(r) +
+			" or with the workflow's task “Add or mend a claim”.")
 	}
 }
 
@@ -140,33 +160,41 @@ func writeSincePrevious(r words.Review, d *document, pages words.Pages) {
 	if r.State.Pending.Follows == nil || r.Previous == nil {
 		return
 	}
-	if since := diff.Compare(r.Previous, r.Proposed); len(since.Pages) > 0 {
+	if since := diff.Compare(r.Previous, r.After, r.Alert...); len(since.Pages) > 0 {
 		summary := "What moved since the previous candidate: " + words.LineCounts(since.Added, since.Removed)
 		d.fold(summary, 2*sectionRoom, func(d *document) { writeChange(pages, d, since) })
 	}
 }
 
+// writePictures puts one picture below the other, since side by side they are too small to read.
+func writePictures(r words.Review, d *document) {
+	picture := func(label, file string) {
+		d.paragraphf(`<p><b>%s</b><br><a href="%s"><img src="%[2]s" alt="%[1]s"></a></p>`, label, r.PictureAddress(file))
+	}
+	e, c := r.Evidence, r.State.Pending
+	switch {
+	case !e.Picture && r.NoPicture != "":
+		d.paragraph("There is no picture of this version: " + escape.Markdown(words.Sentence(r.NoPicture)))
+	case !e.Picture || r.Links.Repository == "":
+	case e.Pictured == "" && c.Rules.Crawl != nil && c.Kind == record.KindChange:
+		// An older release pictured a site's first page, whichever had changed.
+	default:
+		d.paragraph("#### " + words.Pick(e.Before, "Pictures", "Picture") + words.Pick(e.Pictured == "", "", " of "+sitePageLink(words.PagesOf(r.State.Site), e.Pictured)))
+		if e.Before {
+			picture("Before", record.BeforeFile)
+		}
+		picture(words.Pick(e.Before, "After", "Now"), record.ScreenshotFile)
+	}
+}
+
 func writeEnding(r words.Review, d *document) {
 	f, c := words.Forge(r.Links), r.State.Pending
-	picture := func(label string, evidence record.Object) string {
-		return fmt.Sprintf(`<a href="%s"><img src="%[1]s" alt="The page %s" width="380"></a>`, f.Picture(evidence), label)
-	}
-	switch {
-	case r.After == "" && r.NoPicture != "":
-		d.paragraph("There is no picture of this version: " + escape.Markdown(words.Sentence(r.NoPicture)))
-	case r.After == "" || f.Repository == "":
-	case r.Before == "":
-		d.paragraph("#### Picture\n\n<p>" + picture("now", r.After) + "</p>")
-	default:
-		d.paragraphf("#### Pictures\n\n<table><tr><th>Before</th><th>After</th></tr>"+
-			`<tr><td valign="top">%s</td><td valign="top">%s</td></tr></table>`, picture("before", r.Before), picture("after", r.After))
-	}
-
+	writePictures(r, d)
 	facts := []string{fmt.Sprintf("Candidate %d of %s, version %s", c.N, name(r.State.ID), name(c.Version.Short()))}
 	if c.Follows != nil && c.Follows.Pull != 0 {
 		facts = append(facts, "follows "+pullLink(f, c.Follows.Pull))
 	}
-	if whole := f.File(c.Commit, "snapshots/"+record.TextPath(r.State.ID, r.Proposed.IsSite())); whole != "" {
+	if whole := f.File(c.Commit, "snapshots/"+record.TextPath(r.State.ID, c.Rules.Crawl != nil)); whole != "" {
 		facts = append(facts, link("the whole text", whole))
 	}
 	if f.Repository != "" {

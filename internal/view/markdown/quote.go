@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"fineprint.example/fineprint/internal/text/diff"
@@ -11,76 +12,9 @@ import (
 // fewRows is how many lines of a long run show unfolded.
 const fewRows = 6
 
-// tier says where a changed row is shown.
-type tier int
-
-const (
-	reworded  tier = iota // in the open
-	repeated              // folded away, since a line above shows the same edit
-	sameWords             // folded away
-)
-
-// rowKey tells the rows of a page apart.
-type rowKey struct{ old, new int }
-
-// tiers sorts the changed rows of a page that it shows itself.
-func tiers(page diff.Page) (byRow map[rowKey]tier, counts [sameWords + 1]int) {
-	// A short line is mostly its subject, such as the dish that a price belongs to, so it is never a repetition.
-	const shortLine, shownTwice = 120, 2
-	byRow = map[rowKey]tier{}
-	edits := map[string]int{}
-	for row := range page.Changes() {
-		t := reworded
-		switch {
-		case row.Shared || row.Op == diff.MovedOut:
-			continue
-		case words.Minor(*row):
-			t = sameWords
-		case row.Op == diff.Edited && len(row.New) > shortLine:
-			var edit strings.Builder
-			for _, span := range row.Spans {
-				if span.Op != diff.Same {
-					edit.WriteString(string(span.Op) + span.Text)
-				}
-			}
-			if edits[edit.String()]++; edits[edit.String()] > shownTwice {
-				t = repeated
-			}
-		}
-		byRow[rowKey{row.OldLine, row.NewLine}] = t
-		counts[t]++
-	}
-	return byRow, counts
-}
-
-// writeHunks shows the rows whose words changed, and folds the others away if there are any such.
-func writeHunks(d *document, page diff.Page) {
-	byRow, counts := tiers(page)
-	write := func(d *document, want tier) {
-		q := quoter{d: d, shows: func(row diff.Row) bool {
-			t, ok := byRow[rowKey{row.OldLine, row.NewLine}]
-			return ok && t == want
-		}}
-		for _, hunk := range page.Hunks {
-			if !q.hunk(hunk) {
-				return
-			}
-		}
-	}
-	if counts[reworded] == 0 {
-		write(d, sameWords)
-		return
-	}
-	write(d, reworded)
-	d.fold(words.Count(counts[repeated], "more line")+" with an edit that is shown above", 2*sectionRoom, func(d *document) { write(d, repeated) })
-	d.fold(words.Count(counts[sameWords], "line")+" with the same words: moved, renumbered, or with other capitals, quotes or spacing",
-		2*sectionRoom, func(d *document) { write(d, sameWords) })
-}
-
-// quoter quotes some of a page's rows, each run of them below the heading that it stands under.
+// quoter quotes passages of one page, each below the heading that it stands under.
 type quoter struct {
-	d     *document
-	shows func(diff.Row) bool
+	d *document
 	// named is the heading that was last shown.
 	named string
 	lines []string
@@ -93,46 +27,62 @@ func (q *quoter) flush() bool {
 	return len(lines) == 0 || q.d.quote(lines)
 }
 
-func (q *quoter) hunk(hunk diff.Hunk) bool {
-	rows, heading := hunk.Rows, hunk.Heading
-	for i := 0; i < len(rows); i++ {
-		row := rows[i]
-		if !q.shows(row) {
-			if !row.Shared && diff.IsHeading(row.New) {
-				heading = row.New
+func (q *quoter) write(passages []diff.Passage) {
+	for len(passages) > 0 {
+		p, n := passages[0], 1
+		ok := true
+		if tabular(p) {
+			rows := slices.Clone(p.Rows)
+			for ; n < len(passages) && passages[n].Table.IsLike(p.Table) && tabular(passages[n]); n++ {
+				rows = append(rows, passages[n].Rows...)
 			}
-			continue
+			ok = q.flush() && q.d.table(words.Pick(p.Heading == q.named, "", p.Heading), p.Table.Header, rows)
+			q.named = p.Heading
+		} else {
+			ok = q.passage(p)
 		}
-		opens := i == 0 || !q.shows(rows[i-1])
-		if (opens && heading != q.named || len(q.lines) > maxQuoted) && !q.flush() {
-			return false
+		if passages = passages[n:]; !ok {
+			return
 		}
-		if opens && heading != q.named && !diff.IsHeading(row.New) {
-			q.lines, q.named = append(q.lines, "<i>"+name(heading)+"</i>"), heading
-		}
-		if opens && i > 0 && rows[i-1].Op == diff.Same && rows[i-1].New != q.named && needsContext(row, rows[i-1].New) {
-			q.lines = append(q.lines, escape.Markdown(words.LastWords(rows[i-1].New, words.ContextBytes)))
-		}
+	}
+	q.flush()
+}
+
+// tabular reports whether a passage can be shown as a table.
+func tabular(p diff.Passage) bool {
+	return p.Table != nil && p.Table.Header != nil && !slices.ContainsFunc(p.Rows, func(row diff.Row) bool { return len(row.Cells()) != len(p.Table.Header) })
+}
+
+func (q *quoter) passage(p diff.Passage) bool {
+	rows := p.Rows
+	if (p.Heading != q.named || len(q.lines) > maxQuoted) && !q.flush() {
+		return false
+	}
+	// A passage that opens with a heading of its own does not stand under the one before.
+	if p.Heading != q.named && p.Heading != "" && (rows[0].Place() != nil || !diff.IsHeading(rows[0].New)) && p.Heading != rows[0].Old+rows[0].New {
+		q.lines, q.named = append(q.lines, "<i>"+name(p.Heading)+"</i>"), p.Heading
+	}
+	if p.Table != nil && p.Table.Header != nil {
+		q.lines = append(q.lines, "<i>"+escape.Markdown(words.FirstWords(p.Table.HeaderLine(), 4*words.ContextBytes))+"</i>")
+	} else if p.Above != "" && !strings.Contains(q.named, p.Above) && words.NeedsLineAbove(p) {
+		q.lines = append(q.lines, escape.Markdown(words.LastWords(p.Above, words.ContextBytes)))
+	}
+	for len(rows) > 0 {
 		n := 1
-		for row.Op != diff.Edited && i+n < len(rows) && rows[i+n].Op == row.Op && q.shows(rows[i+n]) {
+		for rows[0].Op != diff.Edited && n < len(rows) && rows[n].Op == rows[0].Op {
 			n++
 		}
-		if !q.run(rows[i : i+n]) {
+		if len(q.lines) > maxQuoted && !q.flush() || !q.run(rows[:n], p.Weight == diff.Alerted) {
 			return false
 		}
-		for _, shown := range rows[i : i+n] {
-			if diff.IsHeading(shown.New) {
-				heading, q.named = shown.New, shown.New
-			}
-		}
-		i += n - 1
+		rows = rows[n:]
 	}
-	return q.flush()
+	return true
 }
 
 // run quotes rows of one kind, and folds most of a long run away.
-func (q *quoter) run(rows []diff.Row) bool {
-	if len(rows) <= fewRows+2 {
+func (q *quoter) run(rows []diff.Row, whole bool) bool {
+	if whole || len(rows) <= fewRows+2 {
 		q.lines = append(q.lines, q.d.rows(rows)...)
 		return true
 	}
@@ -145,11 +95,60 @@ func (q *quoter) run(rows []diff.Row) bool {
 	return true
 }
 
-// needsContext reports whether a row says too little to be placed without the line above it.
-func needsContext(row diff.Row, above string) bool {
-	text := row.Old + row.New
-	introduces := words.Length(above) < 120 || strings.HasSuffix(above, ":")
-	return row.Op == diff.MovedIn || words.Length(text) < 80 && !strings.Contains(text, " | ") && introduces
+// table appends as many changed rows under their header as fit, and reports whether all did.
+func (d *document) table(title string, header []string, rows []diff.Row) bool {
+	// Of a wide table, it shows the columns that name the rows and those that changed.
+	const narrow = 6
+	if len(rows) > maxQuoted {
+		rows, d.cut = rows[:maxQuoted], true
+	}
+	cells := make([][]diff.Cell, len(rows))
+	shown := make([]bool, len(header))
+	for i, row := range rows {
+		cells[i] = row.Cells()
+		for c, cell := range cells[i] {
+			shown[c] = shown[c] || len(header) <= narrow || c < 2 || cell.Old != cell.New || row.Op != diff.Edited
+		}
+	}
+	line := func(cell func(c int) string) string {
+		text := "|"
+		for c := range header {
+			if shown[c] {
+				text += " " + cell(c) + " |"
+			}
+		}
+		return text + "\n"
+	}
+	head := line(func(c int) string { return name(header[c]) }) + line(func(int) string { return "---" })
+	if title != "" {
+		head = "<i>" + name(title) + "</i>\n\n" + head
+	}
+	if !d.reserveGap() {
+		return false
+	}
+	defer d.text.WriteByte('\n')
+	for i, row := range rows {
+		text := line(func(c int) string {
+			cell := d.cell(row.Op, cells[i][c])
+			return words.Pick(c == 0 && row.Op != diff.Edited, "**"+opLabel(row.Op)+":** ", "") + cell
+		})
+		if !d.add(words.Pick(i == 0, head, "") + text) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *document) cell(op diff.Op, cell diff.Cell) string {
+	switch {
+	case op == diff.Removed:
+		return words.Pick(cell.Old == "", "", "<del>"+d.passage(cell.Old, words.MaxRow)+"</del>")
+	case op != diff.Edited:
+		return d.passage(cell.New, words.MaxRow)
+	case cell.Old == cell.New:
+		return escape.Markdown(words.FirstWords(cell.New, words.ContextBytes))
+	}
+	return d.spans(cell.Spans())
 }
 
 // maxQuoted is more lines than any body has room for.

@@ -27,13 +27,18 @@ func (d *document) row(row diff.Row) string {
 	case row.Op == diff.Added:
 		return "**Added:** " + d.passage(row.New, words.MaxRow)
 	case row.Op != diff.Edited:
-		return "**Moved" + words.Pick(row.Op == diff.MovedIn, " here", " away") + ":** " + escape.Markdown(words.FirstWords(row.Old+row.New, 2*words.ContextBytes))
+		return "**Moved here:** " + escape.Markdown(words.FirstWords(row.New, 2*words.ContextBytes))
 	case words.Rewritten(row):
 		return "**Now:** " + d.passage(row.New, words.MaxRow/2) + "\n> **Was:** <del>" + d.passage(row.Old, words.MaxRow/2) + "</del>"
 	}
+	return d.spans(words.WordSpans(row))
+}
+
+// spans marks the changed words, and shortens what is far from them.
+func (d *document) spans(spans []diff.Span) string {
 	var out strings.Builder
 	room := words.MaxRow
-	spans := words.InContext(words.WordSpans(row))
+	spans = words.InContext(spans)
 	for i, span := range spans {
 		if room <= 0 {
 			d.cut = true

@@ -8,13 +8,10 @@ import (
 	"fineprint.example/fineprint/internal/text/diff"
 )
 
-// screenful is about how many bytes of changed text show without scrolling.
-const screenful = 1_200
-
-// Extent says in plain text how much of a page was reworded and where, for a change too long to take in at once.
+// extent says in plain text how much of a page was reworded and where, for a change too long to take in at once.
 // It is empty for any other.
-func (r Review) Extent(change diff.Change) string {
-	if len(change.Pages) != 1 || change.Pages[0].Status != diff.PageChanged || change.Shape == diff.Replacement {
+func (t Texts) extent(change diff.Change) string {
+	if len(change.Pages) != 1 || change.Pages[0].Path != "" || change.Pages[0].Status != diff.PageChanged || change.Shape == diff.Replacement {
 		return ""
 	}
 	page := change.Pages[0]
@@ -27,7 +24,7 @@ func (r Review) Extent(change diff.Change) string {
 			if line := cmp.Or(row.New, row.Old); diff.IsHeading(line) {
 				heading = line
 			}
-			if row.Op == diff.Same || Minor(row) {
+			if row.Op == diff.Same || row.Weight == diff.Minor {
 				continue
 			}
 			same := kept(row)
@@ -39,11 +36,11 @@ func (r Review) Extent(change diff.Change) string {
 			weight[heading] += came + went
 		}
 	}
-	if added+removed < screenful {
+	if added+removed < diff.Screenful {
 		return ""
 	}
-	old, _ := r.Accepted.Page(page.Path)
-	now, _ := r.Proposed.Page(page.Path)
+	old, _ := t.Before.Page(page.Path)
+	now, _ := t.After.Page(page.Path)
 	var shares []string
 	if added > 0 {
 		shares = append(shares, percent(added, len(now))+" of the text is new")

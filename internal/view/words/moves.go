@@ -22,23 +22,20 @@ func Movement(m record.Move) string {
 func arrow(old, now string) string { return leftToRight(old) + " → " + leftToRight(now) }
 
 // leftToRight keeps right-to-left words from taking what stands beside them along, which would turn an arrow around.
-func leftToRight(s string) string {
-	const mark = "\u200e"
-	if !strings.ContainsFunc(s, func(r rune) bool {
-		return unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko)
-	}) {
-		return s
+func leftToRight(s string) string { return DirectionMark(s) + s + DirectionMark(s) }
+
+// DirectionMark returns the invisible left-to-right mark if s has letters that are written from the right.
+func DirectionMark(s string) string {
+	rightToLeft := func(r rune) bool {
+		return r >= 0x590 && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko)
 	}
-	return mark + s + mark
+	return Pick(strings.ContainsFunc(s, rightToLeft), "\u200e", "")
 }
 
 // MoveLine returns "$15 → $19 · Pro · Yearly".
 func MoveLine(m record.Move) string {
-	if m.Label == "" {
-		return Movement(m)
-	}
-	// A label in a right-to-left script would set the direction of a line that has no letter before it.
-	return Pick(leftToRight(m.Label) != m.Label, "\u200e", "") + Movement(m) + Pick(leftToRight(m.Label) != m.Label, "\u200e", "") + " · " + Clip(m.Label, 2*MaxName)
+	mark := DirectionMark(m.Label)
+	return mark + Movement(m) + Pick(m.Label == "", "", mark+" · "+Clip(m.Label, 2*MaxName))
 }
 
 // SummaryLines returns what a summary knows of a change, one line for each move and edit.
@@ -95,9 +92,9 @@ func WeightTitle(w diff.Weight) string {
 	case diff.Clause:
 		return "Added and removed"
 	case diff.Reworded:
-		return "Reworded"
+		return "Other edits"
 	case diff.Repeated:
-		return "The same swap, again and again"
+		return "Swapped in several lines"
 	case diff.Minor:
 	}
 	return "The same words: moved, renumbered, or with other capitals, quotes or spacing"

@@ -2,6 +2,7 @@ package words
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"fineprint.example/fineprint/internal/record"
@@ -11,6 +12,7 @@ import (
 // Pages holds the address of each page of a site, by its path.
 type Pages map[string]string
 
+// PagesOf takes a site, or nil.
 func PagesOf(site *record.Site) Pages {
 	links := Pages{}
 	if site != nil {
@@ -30,6 +32,33 @@ func (s Pages) Name(path string) string {
 	return Short(strings.TrimSuffix(address.Path+"?"+address.RawQuery, "?"))
 }
 
+// Among returns a test for the pages that a user named, by address, path or file. It is nil for no names.
+func (s Pages) Among(names []string) func(path string) bool {
+	if len(names) == 0 {
+		return nil
+	}
+	return func(path string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			return name == path || name == s[path] || slices.Contains([]string{s.Name(path), PageName(path)}, "/"+strings.TrimPrefix(name, "/"))
+		})
+	}
+}
+
+// PageFate says what became of a page of a site, as the rest of a sentence that names it.
+func PageFate(change diff.Change, path string) string {
+	i, _ := slices.BinarySearchFunc(change.Pages, path, func(p diff.Page, path string) int { return strings.Compare(p.Path, path) })
+	switch page := change.Pages[i]; page.Status {
+	case diff.PageNew:
+		return "is new: " + Count(page.Added, "line") + "."
+	case diff.PageRemoved:
+		return "was removed: " + Count(page.Removed, "line") + "."
+	default:
+		lead, _ := ShapeNote(page.Shape)
+		return strings.TrimSpace("changed. " + lead)
+	}
+}
+
+// StatusLabel returns "Changed", "New" or "Removed".
 func StatusLabel(status diff.Status) string {
 	return strings.ToUpper(string(status[:1])) + string(status[1:])
 }

@@ -2,7 +2,6 @@ package words
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,46 +15,60 @@ import (
 type Review struct {
 	// State.Pending is the candidate, and must be set.
 	State *record.State
-	// Accepted is nil for a first baseline.
-	Accepted, Proposed record.Text
+	// Texts are the accepted text and the candidate's.
+	Texts
 	// Previous is the text of State.Pending.Follows, if at hand.
 	Previous record.Text
-	// Before and After are the evidence commits that hold a picture of each text, if any.
-	Before, After record.Object
-	// NoPicture says why there is no After. It is empty when screenshots are off.
+	// Evidence is the candidate's, if it is kept.
+	Evidence record.Evidence
+	// NoPicture says why it has no picture. It is empty when screenshots are off.
 	NoPicture string
 	// Base is the default branch.
 	Base  string
 	Links record.Links
 }
 
+// Title is the source's name, or else its id.
 func (r Review) Title() string { return cmp.Or(r.State.Name, r.State.ID) }
 
 // Reference names the candidate as accept and reject take it.
 func (r Review) Reference() string { return r.State.ID + "@" + r.State.Pending.Version.Short() }
 
+// Address is where the candidate was read.
 func (r Review) Address() string { return cmp.Or(r.State.Pending.URL, r.State.URL) }
+
+// FormerAddress is where the accepted version was read, if that was elsewhere.
+func (r Review) FormerAddress() string {
+	if accepted := r.State.Accepted; accepted != nil && accepted.URL != r.Address() {
+		return accepted.URL
+	}
+	return ""
+}
+
+// PictureAddress returns where a forge serves a picture of the candidate's evidence. It is on the forge's own host,
+// where the reader is logged in, so that it shows in a private repository.
+func (r Review) PictureAddress(file string) string {
+	return Forge(r.Links).address("/blob/", "/raw/commit/", string(r.Evidence.Commit)+"/"+file) + Pick(r.Links.Gitea, "", "?raw=true")
+}
 
 // Deadline is zero for a candidate that runs no clock.
 func (r Review) Deadline() time.Time {
-	if r.State.Pending.Kind != record.KindChange {
-		return time.Time{}
-	}
-	return r.State.Pending.Since.Add(r.State.Policy.ReviewWithin.Duration())
+	deadline, _ := r.State.Deadline()
+	return deadline
 }
 
 // Finding says in plain text what happened to the page and when, as the rest of a sentence that names it.
 func (r Review) Finding(change diff.Change) string {
 	c := r.State.Pending
-	amount := LineCounts(change.Added, change.Removed)
-	if r.Proposed.IsSite() && len(change.Pages) > 0 {
-		amount += " on " + Count(len(change.Pages), "page")
+	amount := Size(change)
+	if r.Partial {
+		amount = LineCounts(c.Summary.Added, c.Summary.Removed) + " on " + Count(c.Summary.PageCount, "page")
 	}
 	between := "between " + strings.TrimSuffix(Moment(c.After), " UTC") + " and " + Moment(c.Seen)
 	switch {
-	case r.Accepted == nil:
+	case r.Before == nil:
 		return "was first read on " + Moment(c.Seen) + ": " + strings.Replace(amount, " added", "", 1) + "."
-	case c.Kind == record.KindBaseline:
+	case c.Kind == record.KindBaseline, r.FormerAddress() != "":
 		return "was first read at this address on " + Moment(c.Seen) + ". Against the accepted version: " + amount + "."
 	case c.Kind == record.KindRebaseline:
 		return "did not change, but the way we read it did, as of " + Moment(c.Seen) + ": " + amount + "."
@@ -90,7 +103,7 @@ func (r Review) IgnoreRules() string {
 	if c.Volatile == nil {
 		return ""
 	}
-	rules := diff.IgnoreRules(c.Volatile.First, c.Volatile.Second, r.Proposed, func(line string) bool { return claim.ReadsAny(r.State.Claims, line) })
+	rules := diff.IgnoreRules(c.Volatile.First, c.Volatile.Second, r.After, func(line string) bool { return claim.ReadsAny(r.State.Claims, line) })
 	for i, rule := range rules {
 		rules[i] = "  " + escape.RuleLiteral(rule) + ",\n"
 	}
@@ -102,44 +115,9 @@ func (r Review) IgnoreRules() string {
 	return "ignore = [\n" + entries + "]\n"
 }
 
+// WherePutRules says where in the source's file the IgnoreRules go.
 func (r Review) WherePutRules() string {
 	return Pick(len(r.State.Pending.Rules.Ignore) > 0, "to the ignore list of", "near the top of")
-}
-
-// claimNote is what a candidate means for one claim, in plain text.
-type claimNote struct {
-	Id, Text string
-	Alarm    bool
-}
-
-// ClaimNotes puts the claims that the new text contradicts first.
-func (r Review) ClaimNotes() []claimNote {
-	var alarms, others []claimNote
-	for _, claim := range r.State.Claims {
-		note := claimNote{Id: claim.ID}
-		switch reading := claim.Pending; {
-		case reading != nil && reading.Agrees:
-			note.Text = "the new text says " + quoted(reading.Value) + ", as we do."
-		case reading != nil:
-			note.Text, note.Alarm = disagreement(claim.Says, reading, "the new text")+".", true
-		case claim.Says == "":
-			continue
-		case holds(r.Accepted, claim.Says) && !holds(r.Proposed, claim.Says):
-			note.Text, note.Alarm = "we say "+quoted(claim.Says)+", and those words are gone from the text.", true
-		default:
-			note.Text = "we say " + quoted(claim.Says) + ". Check that this holds."
-		}
-		if note.Alarm {
-			alarms = append(alarms, note)
-		} else {
-			others = append(others, note)
-		}
-	}
-	return append(alarms, others...)
-}
-
-func holds(text record.Text, words string) bool {
-	return slices.ContainsFunc(text, func(page record.Page) bool { return strings.Contains(page.Text, words) })
 }
 
 // SiteNotes says in plain text what a crawl did not read.

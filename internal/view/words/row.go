@@ -1,15 +1,50 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"fineprint.example/fineprint/internal/text/diff"
 )
 
-// Minor reports whether a row's words are the same as before.
-func Minor(row diff.Row) bool {
-	return row.Shape != "" || row.Op == diff.MovedIn || row.Op == diff.MovedOut
+// Group holds the passages of one weight.
+type Group struct {
+	Weight   diff.Weight
+	Passages []diff.Passage
+	Rows     int
+}
+
+// ByWeight returns the passages of a change in groups, the weightiest first.
+func ByWeight(change diff.Change) []Group {
+	var groups []Group
+	for _, p := range change.Passages() {
+		if len(groups) == 0 || groups[len(groups)-1].Weight != p.Weight {
+			groups = append(groups, Group{Weight: p.Weight})
+		}
+		group := &groups[len(groups)-1]
+		group.Passages, group.Rows = append(group.Passages, p), group.Rows+len(p.Rows)
+	}
+	return groups
+}
+
+// ByPage cuts passages into runs that are of the same pages.
+func ByPage(passages []diff.Passage) (runs [][]diff.Passage) {
+	for len(passages) > 0 {
+		n := 1
+		for n < len(passages) && slices.Equal(passages[n].Paths, passages[0].Paths) && passages[n].Alike == passages[0].Alike {
+			n++
+		}
+		runs, passages = append(runs, passages[:n]), passages[n:]
+	}
+	return runs
+}
+
+// NeedsLineAbove reports whether a passage says too little to be placed without the line above it.
+func NeedsLineAbove(p diff.Passage) bool {
+	row := p.Rows[0]
+	introduces := Length(p.Above) < 120 || strings.HasSuffix(p.Above, ":")
+	return row.Op == diff.MovedIn || Length(row.Old+row.New) < 80 && row.Place() == nil && introduces
 }
 
 const (
@@ -68,7 +103,7 @@ func FirstWords(s string, n int) string {
 	return s[:n] + " …"
 }
 
-// LastWords is firstWords from the other end.
+// LastWords is FirstWords from the other end.
 func LastWords(s string, n int) string {
 	if len(s) <= n+n/3 {
 		return s
@@ -83,9 +118,11 @@ func LastWords(s string, n int) string {
 	return "… " + s[at:]
 }
 
+// WithBreaks shows where a paragraph was split or joined.
 func WithBreaks(text string) string { return strings.ReplaceAll(text, "\n", " ¶ ") }
 
 // WordSpans returns a row's spans without the edits of mere typography, where those would hide an edit of
+// words.
 func WordSpans(row diff.Row) []diff.Span {
 	var spans []diff.Span
 	var same strings.Builder

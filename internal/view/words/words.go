@@ -159,33 +159,6 @@ func WhyLapsed(lapse record.Lapse) string {
 	return Short(string(lapse))
 }
 
-// disagreement sets what we say against what a claim read in a text.
-func disagreement(says string, reading *record.Reading, text string) string {
-	switch {
-	case reading != nil && reading.Words != "":
-		return text + " does not have the words " + quoted(reading.Words) +
-			Pick(reading.Nearest == "", "", "; the nearest are “"+Clip(reading.Nearest, maxMessage)+"”")
-	case reading == nil || !reading.Found:
-		return "we say " + quoted(says) + ", but its pattern finds nothing in " + text
-	case reading.Other != "":
-		return "its pattern reads both " + quoted(reading.Value) + " and " + quoted(reading.Other) + " in " + text
-	}
-	return "we say " + quoted(says) + ", but " + text + " says " + quoted(reading.Value)
-}
-
-// Reading says what a claim reads in a text, which is named as in "the new text".
-func Reading(c record.Claim, reading record.Reading, text string) string {
-	switch {
-	case !reading.Agrees && c.OnlySays():
-		return "we say " + quoted(c.Says) + ", and " + text + " does not have those words"
-	case !reading.Agrees:
-		return disagreement(c.Says, &reading, text)
-	case c.Pattern == "":
-		return text + " has the words " + quoted(reading.Words)
-	}
-	return text + " says " + quoted(reading.Value) + ", as we do"
-}
-
 // Command is a line to type, with one argument.
 func Command(verb, argument string) string {
 	return "fineprint " + verb + " " + escape.ShellWord(argument)

@@ -1,0 +1,70 @@
+package words
+
+import (
+	"strings"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/diff"
+)
+
+// MaxCompared is after how many bytes of two versions no further page is loaded, which bounds the memory.
+const MaxCompared = 16 << 20
+
+// Texts are two versions of a source. Before is nil for a first baseline.
+type Texts struct {
+	Before, After record.Text
+	// Partial is set when they lack pages of a site. LeftOut holds the paths of those that differ and did not fit.
+	Partial bool
+	LeftOut []string
+	// Alert holds the source's alert words.
+	Alert []string
+}
+
+// Compare returns the change from one to the other.
+func (t Texts) Compare() diff.Change {
+	change := diff.Compare(t.Before, t.After, t.Alert...)
+	if t.Partial {
+		change.Shape = "" // which is about the whole
+	}
+	return change
+}
+
+// Size returns "3 lines added, 1 removed on 2 pages".
+func Size(change diff.Change) string {
+	amount := LineCounts(change.Added, change.Removed)
+	if len(change.Pages) > 0 && change.Pages[0].Path != "" {
+		amount += " on " + Count(len(change.Pages), "page")
+	}
+	return amount
+}
+
+// Note is a remark on a change, in plain text. Lead is stressed, and either part may be empty.
+type Note struct{ Lead, Rest string }
+
+// Notes says what a reader should know before the changed lines.
+func (t Texts) Notes(change diff.Change, pages Pages) []Note {
+	var notes []Note
+	if len(change.Alerts) > 0 {
+		notes = append(notes, Note{Lead: "Alert:", Rest: "a changed line has " + ListOf(change.Alerts, 0, quoted) + "."})
+	}
+	if lead, rest := ShapeNote(change.Shape); lead != "" {
+		notes = append(notes, Note{lead, rest})
+	}
+	if extent := t.extent(change); extent != "" {
+		notes = append(notes, Note{Rest: extent})
+	}
+	if len(t.LeftOut) > 0 {
+		notes = append(notes, Note{Count(len(t.LeftOut), "more page") + Pick(len(t.LeftOut) > 1, " differ", " differs") + ", too much to compare at once:",
+			ListOf(t.LeftOut, 0, pages.Name) + ". The command diff shows any of them with --page."})
+	}
+	var large []string
+	for _, page := range change.Pages {
+		if page.TooLarge {
+			large = append(large, Pick(page.Path == "", "this page", pages.Name(page.Path)))
+		}
+	}
+	if large != nil {
+		notes = append(notes, Note{Rest: "No moves are listed for " + ListOf(large, 0, strings.Clone) + ", which has too many lines and cells. Its changed lines are shown."})
+	}
+	return notes
+}
