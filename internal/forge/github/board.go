@@ -88,19 +88,18 @@ func (f *Forge) knownBoard(ctx context.Context, b Board) (*issue, error) {
 	if b.Number == 0 {
 		return nil, nil
 	}
-	var i issue
-	err := f.api.get(ctx, onBoard, f.path("issues/%d", b.Number), &i)
+	i, err := read(ctx, f.api, f.on(onBoard, b.Number), untyped(ctx, f.api, http.MethodGet, f.path("issues/%d", b.Number), nil, &issue{}))
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	here := strings.ToLower("/" + f.remote.owner + "/" + f.remote.name)
+	here := strings.ToLower("/" + f.owner + "/" + f.name)
 	transferred := !f.site.gitea && !strings.HasSuffix(strings.ToLower(i.RepositoryURL), here)
 	if _, marked := i.lineage(); transferred || i.PullRequest != nil || !marked && i.Title != b.Title {
 		return nil, nil
 	}
-	return &i, nil
+	return i, nil
 }
 
 // replaceBoard finds or creates the issue that takes over from old, which may be nil, and closes those before it.
@@ -151,7 +150,7 @@ func (f *Forge) boards(ctx context.Context) ([]*issue, error) {
 	if f.site.gitea {
 		query = url.Values{"state": {"all"}, "type": {"issues"}}
 	}
-	issues, err := list[*issue](ctx, f.api, onBoard, f.path("issues"), query)
+	issues, err := list(ctx, f.api, onBoard, untypedList[*issue](ctx, f.api, f.path("issues"), query))
 	if err != nil {
 		return nil, f.orIssuesDisabled(err)
 	}
@@ -181,19 +180,18 @@ func (f *Forge) createBoard(ctx context.Context, b Board, l lineage) (*issue, er
 		body.Labels = &[]string{boardLabel}
 	}
 	var created issue
-	err := f.api.do(ctx, request{
-		access: onBoard, method: http.MethodPost, path: f.path("issues"), body: body, reply: &created,
-		landed: func() (bool, error) {
-			boards, err := f.boards(ctx)
-			for _, i := range boards {
-				if its, _ := i.lineage(); its == l {
-					created = *i
-					return true, nil
-				}
+	landed := func() (bool, error) {
+		boards, err := f.boards(ctx)
+		for _, i := range boards {
+			if its, _ := i.lineage(); its == l {
+				created = *i
+				return true, nil
 			}
-			return false, err
-		},
-	})
+		}
+		return false, err
+	}
+	err := write(ctx, f.api, onBoard, landed, untyped(ctx, f.api, http.MethodPost, f.path("issues"), body, &created))
+	f.young[created.Number] = !f.site.gitea
 	return &created, f.orIssuesDisabled(err)
 }
 
@@ -216,5 +214,5 @@ func (f *Forge) editIssue(ctx context.Context, i *issue, state, body string) err
 	if edit.State == nil && edit.Body == nil {
 		return nil
 	}
-	return f.api.do(ctx, request{access: onBoard, method: http.MethodPatch, path: f.path("issues/%d", i.Number), body: edit})
+	return write(ctx, f.api, f.on(onBoard, i.Number), nil, untyped(ctx, f.api, http.MethodPatch, f.path("issues/%d", i.Number), edit, ignored))
 }

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -16,13 +15,14 @@ import (
 const (
 	requestTimeout = time.Minute
 	maxAttempts    = 4
-	maxRedirects   = 3
+	maxPages       = 1000 // ends a list whose every page links to another
 )
 
 // access is what a request is for.
 type access struct {
 	permission string // as a workflow names it
 	reserved   bool   // it may draw on what is kept back for the board and the digest
+	young      bool   // it is about an issue or pull request that GitHub's other servers may not know yet
 }
 
 var (
@@ -31,147 +31,127 @@ var (
 	onBoard    = access{permission: "issues: write", reserved: true}
 )
 
-// request is one API call. The typed services of go-github cannot spell Gitea's parameters or decode its issues, so
-// requests name their own paths.
-type request struct {
-	access
-	method, path string
-	query        url.Values
-	body, reply  any
-
-	// landed is for a write that must not happen twice. After an attempt whose fate is unknown, it says whether
-	// the write took effect.
-	landed func() (bool, error)
-}
-
 // client sends requests, and tries them again within the limits.
 type client struct {
-	site  site
-	token string
-	http  *http.Client
+	// Client is new for each attempt. One that has met a rate limit refuses to send until the wall clock passes it,
+	// and the waiting is ours.
+	*gh.Client
+	http      http.Client
+	transport transport
 	limits
 }
 
-func newClient(o Options, token string) *client {
-	c := &client{token: token, http: &http.Client{}, limits: limits{now: o.Now, sleep: o.Sleep}}
-	if o.HTTP != nil {
-		*c.http = *o.HTTP
-	}
-	c.http.CheckRedirect = stayOnHost
-	if c.now == nil {
-		c.now = time.Now
-	}
-	if c.sleep == nil {
-		c.sleep = sleep
-	}
-	return c
-}
+// call is one request through go-github.
+type call[T any] func() (T, *gh.Response, error)
 
-// stayOnHost follows the redirects of a renamed repository. It follows none that would carry the token elsewhere,
-// or turn a write into a read that looks like success.
-func stayOnHost(next *http.Request, via []*http.Request) error {
-	first := via[0]
-	if len(via) > maxRedirects || next.Method != first.Method ||
-		next.URL.Scheme != first.URL.Scheme || hostOf(next.URL) != hostOf(first.URL) {
-		return http.ErrUseLastResponse
-	}
-	return nil
-}
-
-func (c *client) get(ctx context.Context, a access, path string, reply any) error {
-	return c.do(ctx, request{access: a, method: http.MethodGet, path: path, reply: reply})
-}
-
-func (c *client) do(ctx context.Context, r request) error {
-	_, err := c.exchange(ctx, r)
-	return err
-}
-
-// exchange returns the response that succeeded, which is nil for a write that landed unseen.
-func (c *client) exchange(ctx context.Context, r request) (*gh.Response, error) {
-	paced := r.method != http.MethodGet && !c.site.gitea
-	for attempt := 0; ; attempt++ {
-		if err := c.admit(ctx, r.access, paced); err != nil {
-			return nil, err
+// untyped is a request that go-github's services cannot spell for Gitea, or whose reply from Gitea they cannot
+// decode. The reply goes into a pointer, or nowhere if that is nil.
+func untyped[T any](ctx context.Context, c *client, method, path string, body any, reply *T) call[*T] {
+	return func() (*T, *gh.Response, error) {
+		req, err := c.NewRequest(method, path, body)
+		if err != nil {
+			return nil, nil, err
 		}
+		var into any
+		if reply != nil {
+			into = reply
+		}
+		resp, err := c.Do(ctx, req, into)
+		return reply, resp, err
+	}
+}
+
+// ignored stands for a reply that is not looked at.
+var ignored *struct{}
+
+func read[T any](ctx context.Context, c *client, a access, get call[T]) (reply T, err error) {
+	err = c.exchange(ctx, a, false, nil, func() (resp *gh.Response, err error) {
+		reply, resp, err = get()
+		return resp, err
+	})
+	return reply, err
+}
+
+// write makes a change. Landed is for one that must not happen twice: after an attempt whose fate is unknown, it says
+// whether the change took effect.
+func write[T any](ctx context.Context, c *client, a access, landed func() (bool, error), change call[T]) error {
+	return c.exchange(ctx, a, !c.transport.site.gitea, landed, func() (*gh.Response, error) {
+		_, resp, err := change()
+		return resp, err
+	})
+}
+
+// exchange sends a request until it succeeds, is refused, or has used up its attempts or the run's patience.
+func (c *client) exchange(ctx context.Context, a access, paced bool, landed func() (bool, error), send func() (*gh.Response, error)) error {
+	for attempt := 0; ; attempt++ {
+		if err := c.admit(ctx, a, paced); err != nil {
+			return err
+		}
+		api := c.transport.site.api
+		c.Client = gh.NewClient(&c.http)
+		c.BaseURL, c.UserAgent = &url.URL{Scheme: api.Scheme, Host: api.Host, Path: api.Path + "/"}, "Fineprint"
 		began := c.now()
-		resp, err := c.send(ctx, r)
+		resp, err := send()
 		c.observe(resp, paced)
 		if err == nil {
-			return resp, nil
+			return nil
 		}
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
-		failed, last := c.describe(r, resp, err), attempt == maxAttempts-1
+		failed, last := c.describe(a, resp, err), attempt == maxAttempts-1
 		if c.throttled(resp, err, attempt) {
 			if last {
-				return nil, fmt.Errorf("%w (%s)", ErrRateLimited, failed.Error())
+				return fmt.Errorf("%w (%s)", ErrRateLimited, failed.Error())
 			}
 			continue
 		}
-		if failed.refused() {
-			return nil, failed
+		tooEarly := a.young && !last && answered(failed, http.StatusNotFound, http.StatusUnprocessableEntity)
+		if failed.refused() && !tooEarly {
+			return failed
 		}
 
 		// The pause also lets a write that timed out at a gateway finish before it is looked for.
-		c.spend(r.access, c.now().Sub(began))
-		if err := c.pause(ctx, r.access, time.Second<<attempt); errors.Is(err, ErrRateLimited) {
-			return nil, failed
+		c.spend(a, c.now().Sub(began))
+		if err := c.pause(ctx, a, time.Second<<attempt); errors.Is(err, ErrRateLimited) {
+			return failed
 		} else if err != nil {
-			return nil, err
+			return err
 		}
-		if r.landed != nil {
-			if landed, err := r.landed(); landed || err != nil {
-				return nil, err
+		if landed != nil && !tooEarly {
+			if done, err := landed(); done || err != nil {
+				return err
 			}
 		}
 		if last {
-			return nil, failed
+			return failed
 		}
 	}
 }
 
-func (c *client) send(ctx context.Context, r request) (*gh.Response, error) {
-	// A go-github client that has met a rate limit refuses to send until the wall clock passes it. The waiting is
-	// ours, so each attempt gets a client that remembers nothing.
-	api := gh.NewClient(c.http)
-	api.BaseURL = &url.URL{Scheme: c.site.api.Scheme, Host: c.site.api.Host, Path: c.site.api.Path + "/"}
-	api.UserAgent = "Fineprint"
-	req, err := api.NewRequest(r.method, r.path, r.body)
-	if err != nil {
-		return nil, err
+// lister gets one page of a list.
+type lister[T any] func(gh.ListOptions) ([]T, *gh.Response, error)
+
+// untypedList is untyped for a list. Its query may be nil.
+func untypedList[T any](ctx context.Context, c *client, path string, query url.Values) lister[T] {
+	return func(page gh.ListOptions) (items []T, resp *gh.Response, err error) {
+		address := fmt.Sprintf("%s?page=%d&per_page=%d", path, page.Page, page.PerPage)
+		if len(query) > 0 {
+			address += "&" + query.Encode()
+		}
+		_, resp, err = untyped(ctx, c, http.MethodGet, address, nil, &items)()
+		return items, resp, err
 	}
-	req.URL.RawQuery = r.query.Encode()
-	req.Header.Set("Authorization", "Bearer "+c.token)
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	resp, err := api.BareDo(ctx, req)
-	if err != nil {
-		return resp, err
-	}
-	defer resp.Body.Close()
-	if r.reply == nil {
-		return resp, nil
-	}
-	// Do would take an empty body for an empty list, and so for proof that a write is still to be made.
-	return resp, json.NewDecoder(resp.Body).Decode(r.reply)
 }
 
 // pages hands each page of a list to visit, until that returns false.
-func pages[T any](ctx context.Context, c *client, a access, path string, query url.Values, visit func([]T) bool) error {
-	if query == nil {
-		query = url.Values{}
-	}
-	if c.site.gitea {
-		query.Set("limit", "50")
-	} else {
-		query.Set("per_page", "100")
-	}
-	for page, seen := 1, 0; ; page++ {
-		query.Set("page", strconv.Itoa(page))
-		var items []T
-		resp, err := c.exchange(ctx, request{access: a, method: http.MethodGet, path: path, query: query, reply: &items})
+func pages[T any](ctx context.Context, c *client, a access, get lister[T], visit func([]T) bool) error {
+	for page, seen := 1, 0; page <= maxPages; page++ {
+		var resp *gh.Response
+		items, err := read(ctx, c, a, func() (items []T, _ *gh.Response, err error) {
+			items, resp, err = get(gh.ListOptions{Page: page, PerPage: 100})
+			return items, resp, err
+		})
 		if err != nil {
 			return err
 		}
@@ -182,12 +162,13 @@ func pages[T any](ctx context.Context, c *client, a access, path string, query u
 			return nil
 		}
 	}
+	return fmt.Errorf("%s: the list has more than %d pages", c.transport.last, maxPages)
 }
 
 // list returns every item of a list.
-func list[T any](ctx context.Context, c *client, a access, path string, query url.Values) ([]T, error) {
+func list[T any](ctx context.Context, c *client, a access, get lister[T]) ([]T, error) {
 	var all []T
-	err := pages(ctx, c, a, path, query, func(items []T) bool {
+	err := pages(ctx, c, a, get, func(items []T) bool {
 		all = append(all, items...)
 		return true
 	})

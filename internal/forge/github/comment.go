@@ -2,8 +2,6 @@ package github
 
 import (
 	"context"
-	"net/http"
-	"net/url"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -25,6 +23,9 @@ func searchStart(since time.Time, ahead time.Duration) time.Time {
 func (f *Forge) CommentOnce(ctx context.Context, number int, key, body string, since time.Time) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if since.After(f.api.now()) { // a clock that ran ahead gave it
+		since = time.Time{}
+	}
 	a, marker := onPulls, commentMarker(key)
 	if number == f.board.Number {
 		a = onBoard
@@ -32,13 +33,13 @@ func (f *Forge) CommentOnce(ctx context.Context, number int, key, body string, s
 			return err
 		}
 	}
+	a = f.on(a, number)
 	posted := func() (bool, error) { return f.posted(ctx, a, number, marker, since) }
 	if done, err := posted(); done || err != nil {
 		return err
 	}
-	return f.api.do(ctx, request{
-		access: a, method: http.MethodPost, path: f.path("issues/%d/comments", number), landed: posted,
-		body: gh.IssueComment{Body: new(withLastLines(body, marker))},
+	return write(ctx, f.api, a, posted, func() (*gh.IssueComment, *gh.Response, error) {
+		return f.api.Issues.CreateComment(ctx, f.owner, f.name, number, &gh.IssueComment{Body: new(withLastLines(body, marker))})
 	})
 }
 
@@ -57,7 +58,7 @@ func (f *Forge) postedOnEarlierBoard(ctx context.Context, marker string, since t
 
 // posted reports whether a run has left a comment with the marker on an issue or pull request.
 func (f *Forge) posted(ctx context.Context, a access, number int, marker string, since time.Time) (bool, error) {
-	comments, err := f.commentsSince(ctx, a, f.path("issues/%d/comments", number), since)
+	comments, err := f.commentsSince(ctx, a, number, since)
 	if err != nil {
 		return false, err
 	}
@@ -71,17 +72,19 @@ func (f *Forge) posted(ctx context.Context, a access, number int, marker string,
 	return false, nil
 }
 
-func (f *Forge) commentsSince(ctx context.Context, a access, path string, since time.Time) ([]*gh.IssueComment, error) {
-	if since.IsZero() {
-		return list[*gh.IssueComment](ctx, f.api, a, path, nil)
-	}
+func (f *Forge) commentsSince(ctx context.Context, a access, number int, since time.Time) ([]*gh.IssueComment, error) {
 	search := func(ahead time.Duration) ([]*gh.IssueComment, error) {
-		query := url.Values{"since": {searchStart(since, ahead).UTC().Format(time.RFC3339)}}
-		return list[*gh.IssueComment](ctx, f.api, a, path, query)
+		return list(ctx, f.api, a, func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
+			options := &gh.IssueListCommentsOptions{ListOptions: page}
+			if !since.IsZero() {
+				options.Since = new(searchStart(since, ahead).UTC())
+			}
+			return f.api.Issues.ListComments(ctx, f.owner, f.name, number, options)
+		})
 	}
 	assumed := max(f.api.ahead, 0)
 	comments, err := search(assumed)
-	if err == nil && f.api.ahead > assumed+clockSlack/2 {
+	if err == nil && !since.IsZero() && f.api.ahead > assumed+clockSlack/2 {
 		return search(f.api.ahead) // only this reply has shown how far our clock is ahead
 	}
 	return comments, err

@@ -6,6 +6,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/wait"
 )
 
 // Options tell Find where to look.
@@ -30,8 +32,8 @@ type Options struct {
 
 // Forge is one repository on one forge. Concurrent calls take turns.
 type Forge struct {
-	remote remote
-	site   site
+	owner, name string // escaped for a path
+	site        site
 
 	mu  sync.Mutex // held by each exported method, and guards all below
 	api *client
@@ -40,8 +42,11 @@ type Forge struct {
 	labels       map[string]string // the repository's labels by their lower case, once listed
 	badLabels    map[string]error  // the forge's refusals, so that each is paid for once a run
 	badReviewers map[string]error
-	mergeMethod  int   // index in mergeMethods of the last one that worked
-	board        issue // the digest issue, whose comments may draw on the reserve
+	doubted      map[string]bool       // reviewers that were refused once, which may have been the pull request's fault
+	young        map[int]bool          // the issues and pull requests that this run made on GitHub
+	mergeCommits map[int]record.Object // by pull request, where they had to be asked for
+	mergeMethod  int                   // index in mergeMethods of the last one that worked
+	board        issue                 // the digest issue, whose comments may draw on the reserve
 }
 
 // Find returns the forge of the archive whose remote is o.Origin, or nil without GITHUB_TOKEN or where the remote is
@@ -56,7 +61,17 @@ func Find(ctx context.Context, o Options) (*Forge, error) {
 	if token == "" || !ok {
 		return nil, nil
 	}
-	api := newClient(o, token)
+	api := &client{limits: limits{now: o.Now, sleep: o.Sleep}}
+	if o.HTTP != nil {
+		api.http = *o.HTTP
+	}
+	api.http.CheckRedirect, api.http.Timeout = stayOnHost, requestTimeout
+	if api.now == nil {
+		api.now = time.Now
+	}
+	if api.sleep == nil {
+		api.sleep = wait.Sleep
+	}
 	site, known, err := configuredSite(origin, o.Getenv)
 	if err != nil {
 		return nil, err
@@ -65,7 +80,7 @@ func Find(ctx context.Context, o Options) (*Forge, error) {
 		return nil, fmt.Errorf("GITHUB_TOKEN is not sent to %s over plain http: use https", site.api.Host)
 	}
 	if !known {
-		if site, err = probe(ctx, api.http, origin); err != nil {
+		if site, err = probe(ctx, &api.http, origin); err != nil {
 			return nil, err
 		}
 		if site.gitea && issuedByGitHub(token) {
@@ -73,8 +88,13 @@ func Find(ctx context.Context, o Options) (*Forge, error) {
 				site.api.Host)
 		}
 	}
-	api.site = site
-	return &Forge{remote: origin, site: site, api: api, badLabels: map[string]error{}, badReviewers: map[string]error{}}, nil
+	api.transport = transport{next: cmp.Or(api.http.Transport, http.DefaultTransport), site: site, token: token}
+	api.http.Transport = &api.transport
+	return &Forge{
+		owner: url.PathEscape(origin.owner), name: url.PathEscape(origin.name), site: site, api: api,
+		badLabels: map[string]error{}, badReviewers: map[string]error{}, doubted: map[string]bool{},
+		young: map[int]bool{}, mergeCommits: map[int]record.Object{},
+	}, nil
 }
 
 // GitToken returns the password for fetching from origin and pushing to it: GITHUB_TOKEN if origin is on the
@@ -96,13 +116,25 @@ func GitToken(origin string, getenv func(string) string) string {
 
 // Links returns the builder of the archive's web addresses.
 func (f *Forge) Links() record.Links {
-	return record.Links{Repository: f.site.web.JoinPath(f.remote.owner, f.remote.name).String(), Gitea: f.site.gitea}
+	return record.Links{Repository: f.site.web.JoinPath(f.owner, f.name).String(), Gitea: f.site.gitea}
 }
 
 // path returns the API path of something in the repository.
 func (f *Forge) path(format string, args ...any) string {
-	return "repos/" + url.PathEscape(f.remote.owner) + "/" + url.PathEscape(f.remote.name) + "/" +
-		fmt.Sprintf(format, args...)
+	return "repos/" + f.owner + "/" + f.name + "/" + fmt.Sprintf(format, args...)
+}
+
+// on returns the access to one issue or pull request.
+func (f *Forge) on(a access, number int) access {
+	a.young = f.young[number]
+	return a
+}
+
+// APIEnds returns when the version of the API that answers us will end, if the forge has said so.
+func (f *Forge) APIEnds() time.Time {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.api.sunset
 }
 
 func tokenIn(getenv func(string) string) string { return strings.TrimSpace(getenv("GITHUB_TOKEN")) }

@@ -51,9 +51,8 @@ func (f *Forge) label(ctx context.Context, number int, labels []string) (refusal
 	if len(body.Labels) == 0 {
 		return refusals, nil
 	}
-	err = f.api.do(ctx, request{
-		access: onPulls, method: http.MethodPost, path: f.path("issues/%d/labels", number), body: body,
-	})
+	// go-github sends a bare list, which Gitea refuses.
+	err = write(ctx, f.api, f.on(onPulls, number), nil, untyped(ctx, f.api, http.MethodPost, f.path("issues/%d/labels", number), body, ignored))
 	if unacceptable(err) {
 		return append(refusals, fmt.Errorf("the labels %q could not be added (%w)", body.Labels, err)), nil
 	}
@@ -64,7 +63,9 @@ func (f *Forge) label(ctx context.Context, number int, labels []string) (refusal
 func (f *Forge) ensureLabel(ctx context.Context, a access, name string) (string, error) {
 	key := strings.ToLower(name)
 	listed := func() (bool, error) {
-		labels, err := list[*gh.Label](ctx, f.api, a, f.path("labels"), nil)
+		labels, err := list(ctx, f.api, a, func(page gh.ListOptions) ([]*gh.Label, *gh.Response, error) {
+			return f.api.Issues.ListLabels(ctx, f.owner, f.name, &page)
+		})
 		if err != nil {
 			return false, err
 		}
@@ -82,9 +83,8 @@ func (f *Forge) ensureLabel(ctx context.Context, a access, name string) (string,
 	if spelled := f.labels[key]; spelled != "" {
 		return spelled, nil
 	}
-	err := f.api.do(ctx, request{
-		access: a, method: http.MethodPost, path: f.path("labels"), landed: listed,
-		body: gh.Label{Name: &name, Color: new(labelColour)},
+	err := write(ctx, f.api, a, listed, func() (*gh.Label, *gh.Response, error) {
+		return f.api.Issues.CreateLabel(ctx, f.owner, f.name, &gh.Label{Name: &name, Color: new(labelColour)})
 	})
 	if answered(err, http.StatusUnprocessableEntity) {
 		if found, _ := listed(); found {

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
+
+	"fineprint.example/fineprint/internal/wait"
 )
 
 // GitHub takes 80 writes a minute and 500 an hour, and 1,000 requests an hour from a workflow.
@@ -37,6 +38,7 @@ type limits struct {
 	closedUntil time.Time     // the forge asked for silence
 	scarceUntil time.Time     // only the reserve is left of the hour's requests
 	ahead       time.Duration // of our clock over the forge's
+	sunset      time.Time     // the end of the API's version, once announced
 }
 
 // admit returns when a request may be sent.
@@ -76,8 +78,8 @@ func (l *limits) afford(a access, n int) error {
 }
 
 func (l *limits) await(ctx context.Context, a access, until *time.Time) error {
-	if wait := until.Sub(l.now()); wait > 0 {
-		if err := l.pause(ctx, a, wait); err != nil {
+	if left := until.Sub(l.now()); left > 0 {
+		if err := l.pause(ctx, a, left); err != nil {
 			return err
 		}
 	}
@@ -115,8 +117,11 @@ func (l *limits) observe(resp *gh.Response, write bool) {
 	if date, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
 		l.ahead = l.now().Sub(date)
 	}
+	if date, err := http.ParseTime(resp.Header.Get("Sunset")); err == nil {
+		l.sunset = date
+	}
 	if reset := resp.Rate.Reset; !reset.IsZero() && resp.Rate.Remaining <= reserve {
-		l.scarceUntil = l.afterForgeTime(reset.Time)
+		l.scarceUntil = reset.Add(l.ahead + time.Second) // we know the forge's clock to the second
 		if resp.Rate.Remaining == 0 {
 			l.closedUntil = l.scarceUntil
 		}
@@ -128,33 +133,18 @@ func (l *limits) throttled(resp *gh.Response, err error, attempt int) bool {
 	if resp == nil {
 		return false
 	}
-	retryAfter := resp.Header.Get("Retry-After")
 	_, primary := errors.AsType[*gh.RateLimitError](err)
 	_, secondary := errors.AsType[*gh.AbuseRateLimitError](err)
 	if reply, ok := errors.AsType[*gh.ErrorResponse](err); ok {
 		secondary = strings.Contains(reply.DocumentationURL, "rate-limit")
 	}
 	limited := resp.StatusCode == http.StatusTooManyRequests ||
-		resp.StatusCode == http.StatusForbidden && (primary || secondary || retryAfter != "")
+		resp.StatusCode == http.StatusForbidden && (primary || secondary || resp.Header.Get("Retry-After") != "")
 
-	if seconds, err := strconv.ParseUint(retryAfter, 10, 31); err == nil {
-		l.closedUntil = l.now().Add(time.Duration(seconds) * time.Second)
-	} else if date, err := http.ParseTime(retryAfter); err == nil {
-		l.closedUntil = l.afterForgeTime(date)
+	if asked := wait.RetryAfter(resp.Header, l.now().Add(-l.ahead)); asked > 0 {
+		l.closedUntil = l.now().Add(asked)
 	} else if limited && !l.closedUntil.After(l.now()) {
 		l.closedUntil = l.now().Add(time.Minute << attempt)
 	}
 	return limited
-}
-
-// afterForgeTime returns a time on our clock by which the forge's, which we know to the second, has passed t.
-func (l *limits) afterForgeTime(t time.Time) time.Time { return t.Add(l.ahead + time.Second) }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,6 +17,7 @@ import (
 // request's body, or as the last line of an issue or comment. Those places are ours, so quoted text cannot forge one.
 const (
 	closedMarker = "<!-- fineprint:closed -->"
+	noteMarker   = "<!-- fineprint:note -->"
 	noteEnd      = "<!-- fineprint:end of note -->"
 	boardMarker  = "<!-- fineprint:board %d after %d -->"
 )
@@ -30,27 +32,35 @@ func commentMarker(key string) string {
 	return "<!-- fineprint:comment " + record.Sum([]byte(key))[:20] + " -->"
 }
 
-// proposedBody keeps a body from reading as closed by a run.
+// proposedBody keeps a body from reading as one with a note.
 func proposedBody(body string) string {
-	if strings.HasPrefix(strings.TrimSpace(body), closedMarker) {
-		body = `\` + strings.TrimSpace(body)
+	if trimmed := strings.TrimSpace(body); strings.HasPrefix(trimmed, closedMarker) || strings.HasPrefix(trimmed, noteMarker) {
+		body = `\` + trimmed
 	}
 	return cut(body, maxBody)
 }
 
-func withClosingNote(body, note string) string {
-	return cut(closedMarker+"\n"+note+"\n\n"+noteEnd+"\n\n"+withoutClosingNote(body), maxBody)
+// withNote puts a note atop a body, in place of any other. The marker is closedMarker or noteMarker.
+func withNote(body, marker, note string) string {
+	return cut(marker+"\n"+note+"\n\n"+noteEnd+"\n\n"+withoutNote(body), maxBody)
 }
 
-func withoutClosingNote(body string) string {
-	rest, ok := strings.CutPrefix(body, closedMarker)
-	if !ok {
+func withoutNote(body string) string {
+	if !strings.HasPrefix(body, closedMarker) && !strings.HasPrefix(body, noteMarker) {
 		return body
 	}
-	if _, after, ok := strings.Cut(rest, noteEnd); ok {
-		rest = after
+	_, rest, ok := strings.Cut(body, noteEnd)
+	if !ok {
+		_, rest, _ = strings.Cut(body, "-->")
 	}
 	return proposedBody(strings.TrimLeft(rest, "\r\n"))
+}
+
+// withoutChoices drops the paragraph that asks for a decision. Quoted text has its stars escaped, so it is never
+// taken for that.
+func withoutChoices(body string) string {
+	paragraphs := strings.Split(strings.ReplaceAll(withoutNote(body), "\r\n", "\n"), "\n\n")
+	return strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return strings.Contains(p, "**Merge**") }), "\n\n")
 }
 
 // withLastLines ends body with tail, which is kept whole.
@@ -85,9 +95,8 @@ func (f *Forge) ours(ctx context.Context, a access, author *gh.User) (bool, erro
 		return true, nil
 	}
 	if f.self == nil {
-		var self gh.User
 		// GitHub refuses this question to an app's token, which has no user.
-		err := f.api.get(ctx, a, "user", &self)
+		self, err := read(ctx, f.api, a, func() (*gh.User, *gh.Response, error) { return f.api.Users.Get(ctx, "") })
 		if err != nil && (f.site.gitea || !answered(err, http.StatusForbidden)) {
 			return false, fmt.Errorf("ask whose token this is: %w", err)
 		}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	gh "github.com/google/go-github/v62/github"
+
 	"fineprint.example/fineprint/internal/record"
 )
 
@@ -68,14 +70,7 @@ func (f *Forge) mergeByAnyMethod(ctx context.Context, number int, head record.Ob
 	var refusals []error
 	for i := range mergeMethods {
 		method := (f.mergeMethod + i) % len(mergeMethods)
-		r := f.mergeRequest(mergeMethods[method], head, message)
-		r.access, r.path = onContents, f.path("pulls/%d/merge", number)
-		r.landed = func() (bool, error) {
-			p, err := f.pull(ctx, number)
-			pull := f.pullOf(p)
-			return pull.Merged && pull.Head == head, err
-		}
-		err := f.api.do(ctx, r)
+		err := f.mergeBy(ctx, mergeMethods[method], number, head, message)
 		if err == nil {
 			f.mergeMethod = method
 		}
@@ -89,22 +84,25 @@ func (f *Forge) mergeByAnyMethod(ctx context.Context, number int, head record.Ob
 	return errors.Join(refusals...)
 }
 
-// mergeRequest always names a message, so that the forge does not fill one in from the body, which holds watched text.
-func (f *Forge) mergeRequest(method string, head record.Object, message string) request {
+// mergeBy always names a message, so that the forge does not fill one in from the body, which holds watched text.
+func (f *Forge) mergeBy(ctx context.Context, method string, number int, head record.Object, message string) error {
 	subject, body, _ := strings.Cut(message, "\n")
 	body = strings.TrimSpace(body)
+	merged := func() (bool, error) {
+		p, err := f.pull(ctx, number)
+		pull := f.pullOf(p)
+		return pull.Merged && pull.Head == head, err
+	}
 	if f.site.gitea {
-		return request{method: http.MethodPost, body: struct {
+		return write(ctx, f.api, onContents, merged, untyped(ctx, f.api, http.MethodPost, f.path("pulls/%d/merge", number), struct {
 			Method  string        `json:"Do"`
 			Head    record.Object `json:"head_commit_id"`
 			Subject string        `json:"MergeTitleField"`
 			Body    string        `json:"MergeMessageField"`
-		}{method, head, subject, body}}
+		}{method, head, subject, body}, ignored))
 	}
-	return request{method: http.MethodPut, body: struct {
-		Method  string        `json:"merge_method"`
-		Head    record.Object `json:"sha"`
-		Subject string        `json:"commit_title,omitempty"`
-		Body    string        `json:"commit_message"`
-	}{method, head, subject, body}}
+	return write(ctx, f.api, f.on(onContents, number), merged, func() (*gh.PullRequestMergeResult, *gh.Response, error) {
+		options := &gh.PullRequestOptions{MergeMethod: method, SHA: string(head), CommitTitle: subject, DontDefaultIfBlank: true}
+		return f.api.PullRequests.Merge(ctx, f.owner, f.name, number, body, options)
+	})
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // Open opens a pull request. If the branch has one already, in whatever state, that one is returned, and while it is
-// open its labels and reviewers are completed. A label or reviewer that the forge refuses is a warning.
+// open its labels and reviewers are completed, and its body is replaced unless the proposal has none. A label or reviewer that the forge refuses is a warning.
 //
 // A number that comes with an error is of a pull request that still lacks something: call Open again later.
 func (f *Forge) Open(ctx context.Context, p record.Proposal) (number int, warnings []string, err error) {
@@ -37,6 +37,11 @@ func (f *Forge) Open(ctx context.Context, p record.Proposal) (number int, warnin
 	if pull.GetState() != "open" {
 		return number, nil, nil
 	}
+	if existed && p.Body != "" {
+		if err := f.setBody(ctx, pull, proposedBody(p.Body)); err != nil {
+			return number, nil, err
+		}
+	}
 
 	refusals, err := f.label(ctx, number, without(p.Labels, f.pullOf(pull).Labels))
 	if err == nil {
@@ -56,13 +61,13 @@ func (f *Forge) pullFor(ctx context.Context, p record.Proposal) (*gh.PullRequest
 	var err error
 	if f.site.gitea {
 		pulls = []*gh.PullRequest{{}}
-		err = f.api.get(ctx, onPulls, f.path("pulls/%s/%s", url.PathEscape(p.Base), url.PathEscape(p.Branch)), pulls[0])
+		path := f.path("pulls/%s/%s", url.PathEscape(p.Base), url.PathEscape(p.Branch))
+		_, err = read(ctx, f.api, onPulls, untyped(ctx, f.api, http.MethodGet, path, nil, pulls[0]))
 		if errors.Is(err, ErrNotFound) {
 			return nil, nil
 		}
 	} else {
-		query := url.Values{"state": {"all"}, "head": {f.remote.owner + ":" + p.Branch}}
-		pulls, err = list[*gh.PullRequest](ctx, f.api, onPulls, f.path("pulls"), query)
+		pulls, err = list(ctx, f.api, onPulls, f.pulls(ctx, gh.PullRequestListOptions{State: "all", Head: f.owner + ":" + p.Branch}))
 	}
 	if err != nil {
 		return nil, err
@@ -77,20 +82,18 @@ func (f *Forge) pullFor(ctx context.Context, p record.Proposal) (*gh.PullRequest
 }
 
 func (f *Forge) create(ctx context.Context, p record.Proposal) (*gh.PullRequest, error) {
-	pull := &gh.PullRequest{}
-	exists := func() (bool, error) {
-		found, err := f.pullFor(ctx, p)
-		if found != nil {
-			*pull = *found
-		}
-		return found != nil, err
+	var pull *gh.PullRequest
+	exists := func() (_ bool, err error) {
+		pull, err = f.pullFor(ctx, p)
+		return pull != nil, err
 	}
-	err := f.api.do(ctx, request{
-		access: onPulls, method: http.MethodPost, path: f.path("pulls"), reply: pull, landed: exists,
-		body: gh.NewPullRequest{
+	err := write(ctx, f.api, onPulls, exists, func() (_ *gh.PullRequest, resp *gh.Response, err error) {
+		pull, resp, err = f.api.PullRequests.Create(ctx, f.owner, f.name, &gh.NewPullRequest{
 			Title: new(cut(p.Title, maxTitle)), Body: new(proposedBody(p.Body)), Head: &p.Branch, Base: &p.Base,
-		},
+		})
+		return pull, resp, err
 	})
+	f.young[pull.GetNumber()] = !f.site.gitea
 	switch {
 	case answered(err, http.StatusUnprocessableEntity, http.StatusConflict):
 		if found, _ := exists(); found {
@@ -101,75 +104,6 @@ func (f *Forge) create(ctx context.Context, p record.Proposal) (*gh.PullRequest,
 		return nil, fmt.Errorf("%w (%w)", ErrPullsForbidden, err)
 	}
 	return pull, err
-}
-
-// askReviewers asks those who have not been asked, and returns a refusal for each who cannot be.
-func (f *Forge) askReviewers(ctx context.Context, pull *gh.PullRequest, wanted []string, existed bool) ([]error, error) {
-	var asked []string
-	for _, user := range pull.RequestedReviewers {
-		asked = append(asked, user.GetLogin())
-	}
-	for _, team := range pull.RequestedTeams {
-		asked = append(asked, f.remote.owner+"/"+team.GetSlug())
-	}
-	wanted = slices.Clone(wanted)
-	for i, name := range wanted {
-		wanted[i] = strings.TrimPrefix(name, "@")
-	}
-	if wanted = without(wanted, asked); existed && len(wanted) > 0 {
-		// Whoever has answered is no longer listed as asked.
-		reviews, err := f.reviews(ctx, pull.GetNumber())
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range reviews {
-			wanted = without(wanted, []string{r.GetUser().GetLogin()})
-		}
-	}
-
-	fresh := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return f.badReviewers[name] != nil })
-	if err := f.ask(ctx, pull.GetNumber(), fresh); err != nil {
-		return nil, err
-	}
-	var refusals []error
-	for _, name := range wanted {
-		if err := f.badReviewers[name]; err != nil {
-			refusals = append(refusals, fmt.Errorf("%q was not asked to review; a reviewer needs access to the "+
-				"repository, and cannot be the token's own user (%w)", name, err))
-		}
-	}
-	return refusals, nil
-}
-
-// ask requests reviews. One bad name loses the whole request, so after a refusal each is tried alone.
-func (f *Forge) ask(ctx context.Context, number int, names []string) error {
-	if len(names) == 0 {
-		return nil
-	}
-	var body gh.ReviewersRequest
-	for _, name := range names {
-		if _, team, ok := strings.Cut(name, "/"); ok {
-			body.TeamReviewers = append(body.TeamReviewers, team)
-		} else {
-			body.Reviewers = append(body.Reviewers, name)
-		}
-	}
-	err := f.api.do(ctx, request{
-		access: onPulls, method: http.MethodPost, path: f.path("pulls/%d/requested_reviewers", number), body: body,
-	})
-	if !unacceptable(err) {
-		return err
-	}
-	if len(names) == 1 {
-		f.badReviewers[names[0]] = err
-		return nil
-	}
-	for _, name := range names {
-		if err := f.ask(ctx, number, []string{name}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // unacceptable reports whether the forge refused a label or a reviewer.

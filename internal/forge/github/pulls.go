@@ -2,11 +2,8 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -26,18 +23,18 @@ const maxPasses = 5
 func (f *Forge) Changed(ctx context.Context, since time.Time) ([]record.Pull, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	query := url.Values{"state": {"all"}, "sort": {"updated"}, "direction": {"desc"}}
+	options := gh.PullRequestListOptions{State: "all", Sort: "updated", Direction: "desc"}
 	if f.site.gitea {
-		query = url.Values{"state": {"all"}, "sort": {"recentupdate"}}
+		options.Sort, options.Direction = "recentupdate", ""
 	}
 	found := map[int]record.Pull{}
 	since = since.Truncate(time.Second)
 	// A pull request that is updated during a pass jumps to a page already read, so a pass over several pages is
 	// followed by one over what moved since it began.
 	for range maxPasses {
-		read, news, newest := 0, false, since
-		err := pages(ctx, f.api, onPulls, f.path("pulls"), query, func(page []*gh.PullRequest) bool {
-			if read++; read == 1 {
+		turned, news, newest := 0, false, since
+		err := pages(ctx, f.api, onPulls, f.pulls(ctx, options), func(page []*gh.PullRequest) bool {
+			if turned++; turned == 1 {
 				newest = page[0].GetUpdatedAt().Time
 			}
 			for _, p := range page {
@@ -51,12 +48,28 @@ func (f *Forge) Changed(ctx context.Context, since time.Time) ([]record.Pull, er
 		if err != nil {
 			return nil, fmt.Errorf("list pull requests: %w", err)
 		}
-		if read <= 1 || !news {
+		if turned <= 1 || !news {
 			break
 		}
 		since = newest
 	}
-	return slices.SortedFunc(maps.Values(found), func(a, b record.Pull) int { return a.Number - b.Number }), nil
+	pulls := slices.SortedFunc(maps.Values(found), func(a, b record.Pull) int { return a.Number - b.Number })
+	for i, p := range pulls {
+		if p.Merged && p.MergeCommit == "" {
+			var err error
+			if pulls[i].MergeCommit, err = f.mergeCommit(ctx, p.Number); err != nil {
+				return nil, fmt.Errorf("find the merge of #%d: %w", p.Number, err)
+			}
+		}
+	}
+	return pulls, nil
+}
+
+func (f *Forge) pulls(ctx context.Context, options gh.PullRequestListOptions) lister[*gh.PullRequest] {
+	return func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		options.ListOptions = page
+		return f.api.PullRequests.List(ctx, f.owner, f.name, &options)
+	}
 }
 
 func (f *Forge) pullOf(p *gh.PullRequest) record.Pull {
@@ -89,48 +102,7 @@ func (f *Forge) pullOf(p *gh.PullRequest) record.Pull {
 }
 
 func (f *Forge) pull(ctx context.Context, number int) (*gh.PullRequest, error) {
-	var p gh.PullRequest
-	return &p, f.api.get(ctx, onPulls, f.path("pulls/%d", number), &p)
-}
-
-// Close closes a pull request as a run: one edit puts the note and our marker atop its body. One that is already
-// closed or merged is left alone. Close before deleting the branch, which would close it with no marker.
-func (f *Forge) Close(ctx context.Context, number int, note string) error {
-	return f.setState(ctx, number, "closed", func(body string) string { return withClosingNote(body, note) })
-}
-
-// Reject closes a pull request as a person would, with no marker. One that is already closed or merged is left alone.
-func (f *Forge) Reject(ctx context.Context, number int) error {
-	return f.setState(ctx, number, "closed", withoutClosingNote)
-}
-
-// Reopen opens a closed pull request again, and takes the note and marker of Close away.
-func (f *Forge) Reopen(ctx context.Context, number int) error {
-	return f.setState(ctx, number, "open", withoutClosingNote)
-}
-
-func (f *Forge) setState(ctx context.Context, number int, state string, rewrite func(body string) string) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	var p *gh.PullRequest
-	reached := func() (_ bool, err error) {
-		p, err = f.pull(ctx, number)
-		return p.GetState() == state, err
-	}
-	if done, err := reached(); done || err != nil {
-		return err
-	}
-	edit := gh.IssueRequest{State: &state}
-	if body := rewrite(p.GetBody()); body != p.GetBody() {
-		edit.Body = &body
-	}
-	err := f.api.do(ctx, request{
-		access: onPulls, method: http.MethodPatch, path: f.path("pulls/%d", number), body: edit, landed: reached,
+	return read(ctx, f.api, f.on(onPulls, number), func() (*gh.PullRequest, *gh.Response, error) {
+		return f.api.PullRequests.Get(ctx, f.owner, f.name, number)
 	})
-	if failed, ok := errors.AsType[*failure](err); ok && failed.refused() {
-		if done, _ := reached(); done {
-			return nil // a person was quicker
-		}
-	}
-	return err
 }

@@ -27,12 +27,38 @@ func (f *Forge) Review(ctx context.Context, number int) (record.Review, error) {
 		r.Approvers, err = f.approvers(ctx, r.Pull)
 	case !r.Open:
 		r.By, err = f.closer(ctx, r.Pull)
-		// The name is on the issues' side of the API, which may be shut. The decision stands without it.
-		if answered(err, http.StatusForbidden, http.StatusNotFound, http.StatusGone) {
-			err = nil
-		}
+		err = unlessIssuesAreShut(err)
 	}
 	return r, err
+}
+
+// unlessIssuesAreShut drops a refusal by the issues' side of the API. What that side knows of a pull request only adds
+// to a decision, which stands without it.
+func unlessIssuesAreShut(err error) error {
+	if answered(err, http.StatusForbidden, http.StatusNotFound, http.StatusGone) {
+		return nil
+	}
+	return err
+}
+
+// mergeCommit asks for the commit that a merge made, which later versions of GitHub's API leave out of a pull request.
+func (f *Forge) mergeCommit(ctx context.Context, number int) (record.Object, error) {
+	if commit, known := f.mergeCommits[number]; known {
+		return commit, nil
+	}
+	events, err := list(ctx, f.api, onPulls, func(page gh.ListOptions) ([]*gh.IssueEvent, *gh.Response, error) {
+		return f.api.Issues.ListIssueEvents(ctx, f.owner, f.name, number, &page)
+	})
+	if err = unlessIssuesAreShut(err); err != nil {
+		return "", err
+	}
+	f.mergeCommits[number] = ""
+	for _, e := range events {
+		if e.GetEvent() == "merged" {
+			f.mergeCommits[number] = record.Object(e.GetCommitID())
+		}
+	}
+	return f.mergeCommits[number], nil
 }
 
 type review struct {
@@ -42,7 +68,7 @@ type review struct {
 
 // reviews returns the reviews of a pull request, oldest first.
 func (f *Forge) reviews(ctx context.Context, number int) ([]review, error) {
-	return list[review](ctx, f.api, onPulls, f.path("pulls/%d/reviews", number), nil)
+	return list(ctx, f.api, onPulls, untypedList[review](ctx, f.api, f.path("pulls/%d/reviews", number), nil))
 }
 
 func (f *Forge) approvers(ctx context.Context, merged record.Pull) ([]string, error) {
@@ -68,8 +94,9 @@ func (f *Forge) approvers(ctx context.Context, merged record.Pull) ([]string, er
 
 func (f *Forge) closer(ctx context.Context, closed record.Pull) (string, error) {
 	if !f.site.gitea {
-		var issue gh.Issue
-		err := f.api.get(ctx, onPulls, f.path("issues/%d", closed.Number), &issue)
+		issue, err := read(ctx, f.api, onPulls, func() (*gh.Issue, *gh.Response, error) {
+			return f.api.Issues.Get(ctx, f.owner, f.name, closed.Number)
+		})
 		return issue.GetClosedBy().GetLogin(), err
 	}
 	type event struct {
@@ -77,7 +104,7 @@ func (f *Forge) closer(ctx context.Context, closed record.Pull) (string, error) 
 		User *gh.User `json:"user"`
 	}
 	query := url.Values{"since": {closed.ClosedAt.Add(-time.Minute).Format(time.RFC3339)}}
-	events, err := list[event](ctx, f.api, onPulls, f.path("issues/%d/timeline", closed.Number), query)
+	events, err := list(ctx, f.api, onPulls, untypedList[event](ctx, f.api, f.path("issues/%d/timeline", closed.Number), query))
 	for _, e := range slices.Backward(events) {
 		if e.Type == "close" {
 			return e.User.GetLogin(), err

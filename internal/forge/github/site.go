@@ -111,8 +111,6 @@ func siteOf(api *url.URL) site {
 // probe asks for Gitea's version. Gitea gives it or demands a sign-in; GitHub Enterprise puts its request id on
 // whatever it answers. A host that does neither never sees the token.
 func probe(ctx context.Context, client *http.Client, origin remote) (site, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, origin.web.JoinPath(giteaAPI, "version").String(), nil)
 	if err != nil {
 		return site{}, err

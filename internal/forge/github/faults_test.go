@@ -1,0 +1,91 @@
+package github_test
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"fineprint.example/fineprint/internal/forge/github"
+	"fineprint.example/fineprint/internal/rig/fakehub"
+	"fineprint.example/fineprint/internal/rig/forge"
+)
+
+func TestWhatWasJustMadeIsWaitedFor(t *testing.T) {
+	a, hub, _ := onFake(t)
+	hub.Lag(3)
+	everyWrite(t, a)
+}
+
+func TestOnePullRequestThatLagsCostsNoOtherItsReviewer(t *testing.T) {
+	a, hub, _ := onFake(t)
+	for i, p := range a.branches(3) {
+		p.Reviewers = []string{forge.Editor}
+		hub.Lag([]int{100, 1, 0}[i])
+		_, warnings, err := a.Open(t.Context(), p)
+		check(t, err)
+		equal(t, "warnings and reviewers", [2]int{len(warnings), len(hub.Pulls()[i].Reviewers)}, [][2]int{{1, 0}, {0, 1}, {0, 1}}[i])
+	}
+}
+
+func TestTheEndOfTheAPIVersionStopsNothing(t *testing.T) {
+	a, hub, clock := onFake(t)
+	end := clock.Now().Add(time.Hour)
+	hub.EndAPIVersion(end)
+	a.changed(ever)
+	equal(t, "the announced end", a.APIEnds(), end)
+	clock.advance(time.Hour)
+	everyWrite(t, a)
+	tip, _, _ := strings.Cut(a.git("ls-remote", "origin", "refs/heads/main"), "\t")
+	equal(t, "the merge's commit", string(a.changed(ever)[0].MergeCommit), tip)
+
+	hub.Intercept(func(fakehub.Call, func()) *fakehub.Fault { return &fakehub.Fault{Status: http.StatusGone} })
+	err := a.Close(t.Context(), 1, "Withdrawn.")
+	says(t, err, "upgrade Fineprint")
+	equal(t, "it passes for a deleted pull request", errors.Is(err, github.ErrNotFound), false)
+}
+
+func TestAListWithoutEndIsGivenUp(t *testing.T) {
+	a, hub, _ := onFake(t)
+	hub.Intercept(func(fakehub.Call, func()) *fakehub.Fault {
+		return &fakehub.Fault{Status: http.StatusOK, Header: http.Header{"Link": {`<?page=2>; rel="next"`}}, Body: `[{"name": "a"}]`}
+	})
+	says(t, a.EnsureLabel(t.Context(), "cosmetic"), "more than 1000 pages")
+}
+
+func TestACommentIsNotRepeatedAfterAClockRanAhead(t *testing.T) {
+	a, hub, clock := onFake(t)
+	number := a.board(newBoard).Number
+	for range 2 {
+		check(t, a.CommentOnce(t.Context(), number, "monday", "Digest.", clock.Now().AddDate(1, 0, 0)))
+	}
+	equal(t, "comments", len(hub.Comments(number)), 1)
+}
+
+func TestNotesKeepWhoClosedAndDropTheChoices(t *testing.T) {
+	onBoth(t, func(t *testing.T, a *archive) {
+		ctx := t.Context()
+		for i, p := range a.branches(2) {
+			p.Body = "9 → 12\n\n**Decide by Monday**. **Merge** or not.\n\nThe text"
+			number, byRun := a.open(p), i == 0
+			check(t, a.NoteClosed(ctx, number, "Too early."))
+			check(t, a.NoteOpen(ctx, number, "Mind this."))
+			says(t, a.editor.Pulls()[i].Body, "Mind this.\n\n<!-- fineprint:end of note -->\n\n"+p.Body)
+			if byRun {
+				check(t, a.Close(ctx, number, "First."))
+			} else {
+				a.editor.Close(number)
+			}
+			check(t, a.NoteClosed(ctx, number, "Second."))
+			check(t, a.NoteOpen(ctx, number, "Too late."))
+			_, body, _ := strings.Cut(a.editor.Pulls()[i].Body, "\n")
+			equal(t, "the body", body, "Second.\n\n<!-- fineprint:end of note -->\n\n9 → 12\n\nThe text")
+			equal(t, "closed by a run", a.review(number).ClosedByRun, byRun)
+
+			check(t, a.editor.Reopen(number))
+			a.open(p)
+			equal(t, "the body when it is proposed again", a.editor.Pulls()[i].Body, p.Body)
+		}
+	})
+}
