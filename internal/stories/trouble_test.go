@@ -11,6 +11,7 @@ import (
 
 	"fineprint.example/fineprint/internal/cli"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/rig"
 	"fineprint.example/fineprint/internal/rig/fakehub"
 	"fineprint.example/fineprint/internal/rig/forge"
 )
@@ -234,7 +235,7 @@ func TestAFullDiskDamagesNothing(t *testing.T) {
 	w.settled("a")
 	w.site.text("a", "Fee 2")
 	w.clock.pass(day)
-	w.adjust = func(app *cli.App) { app.Env.Store.Checkpoint = func(string) error { return syscall.ENOSPC } }
+	w.adjust = func(app *cli.App) { app.Env.Store.Disk = rig.NewDisk(func(string) error { return syscall.ENOSPC }) }
 	w.fails(w.runArgs(), syscall.ENOSPC.Error())
 	w.adjust = nil
 	w.whole()

@@ -143,7 +143,8 @@ func TestAnOldBoardsPredecessorCostsNoCall(t *testing.T) {
 	a.editor.Lock(b.Number)
 	b = a.board(b)
 	a.calls = 0
-	check(t, a.CommentOnce(t.Context(), b.Number, "later", "Digest.", c.Now().Add(24*time.Hour)))
+	c.advance(24 * time.Hour)
+	check(t, a.CommentOnce(t.Context(), b.Number, "later", "Digest.", c.Now()))
 	equal(t, "calls", a.calls, 2)
 }
 

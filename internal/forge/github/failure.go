@@ -18,7 +18,7 @@ import (
 // The failures that a caller can act on. Test for them with errors.Is.
 var (
 	ErrPullsForbidden = errors.New(`this token may not open pull requests: turn on "Allow GitHub Actions to create ` +
-		`and approve pull requests" under Settings > Actions > General`)
+		`and approve pull requests" under Settings > Actions > General, and try again`)
 	// ErrRateLimited means that waiting would take too long, or that the run's write allowance is used up.
 	ErrRateLimited    = errors.New("the forge takes no more requests for now, and the rest follows in a later run")
 	ErrIssuesDisabled = errors.New("the digest needs an issue: turn on Issues in the repository's settings")

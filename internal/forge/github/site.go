@@ -10,6 +10,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"fineprint.example/fineprint/internal/origin"
 )
 
 // remote is a repository as its Git address names it.
@@ -19,16 +21,9 @@ type remote struct {
 	ssh         bool
 }
 
-// parseRemote reads a URL, or the "user@host:path" form of ssh. It reports false for anything else, such as a folder.
-func parseRemote(origin string) (remote, bool) {
-	if !strings.Contains(origin, "://") {
-		host, path, ok := strings.Cut(origin, ":")
-		if !ok || len(host) < len("C:") || strings.ContainsAny(host, `/\`) {
-			return remote{}, false
-		}
-		origin = "ssh://" + host + "/" + path
-	}
-	u, err := url.Parse(origin)
+// parseRemote reports false for an address that no forge has, such as a folder.
+func parseRemote(address string) (remote, bool) {
+	u, err := origin.Parse(address)
 	if err != nil || u.Hostname() == "" {
 		return remote{}, false
 	}
@@ -41,7 +36,7 @@ func parseRemote(origin string) (remote, bool) {
 	switch u.Scheme {
 	case "https", "http":
 		r.web = &url.URL{Scheme: u.Scheme, Host: hostOf(u), Path: "/" + strings.Join(parts[:n], "/")}
-	case "ssh", "git+ssh":
+	case "ssh":
 		r.ssh = true
 		r.web = &url.URL{Scheme: "https", Host: strings.TrimSuffix(hostOf(u), ":"+u.Port()), Path: "/"}
 	default:
@@ -73,13 +68,13 @@ const (
 )
 
 // configuredSite returns the origin's site without asking anyone. Where it is not known, only its host is right.
-func configuredSite(origin remote, getenv func(string) string) (s site, known bool, err error) {
+func configuredSite(repository remote, getenv func(string) string) (s site, known bool, err error) {
 	address := strings.TrimSpace(getenv("GITHUB_API_URL"))
 	if address == "" {
-		if hostedByGitHub(origin.web.Host) {
-			return siteOf(&url.URL{Scheme: "https", Host: "api." + origin.web.Host}), true, nil
+		if hostedByGitHub(repository.web.Host) {
+			return siteOf(&url.URL{Scheme: "https", Host: "api." + repository.web.Host}), true, nil
 		}
-		return site{web: origin.web, api: origin.web}, false, nil
+		return site{web: repository.web, api: repository.web}, false, nil
 	}
 	api, ok := parseWeb(address)
 	if !ok {
@@ -87,16 +82,16 @@ func configuredSite(origin remote, getenv func(string) string) (s site, known bo
 			"GitHub Enterprise, or https://HOST/api/v1 for Gitea")
 	}
 	s = siteOf(api)
-	if origin.on(s.web) {
+	if repository.on(s.web) {
 		return s, true, nil
 	}
 	// A runner may reach the API under another name than the pages.
-	if server, ok := parseWeb(getenv("GITHUB_SERVER_URL")); ok && origin.on(server) && !hostedByGitHub(s.web.Host) {
+	if server, ok := parseWeb(getenv("GITHUB_SERVER_URL")); ok && repository.on(server) && !hostedByGitHub(s.web.Host) {
 		s.web = server
 		return s, true, nil
 	}
 	return site{}, false, fmt.Errorf("the archive's origin is on %s, but GITHUB_API_URL is on %s: set it and "+
-		"GITHUB_TOKEN for the archive's forge, or unset the token to run without one", origin.web.Host, api.Host)
+		"GITHUB_TOKEN for the archive's forge, or unset the token to run without one", repository.web.Host, api.Host)
 }
 
 func siteOf(api *url.URL) site {
@@ -110,26 +105,26 @@ func siteOf(api *url.URL) site {
 
 // probe asks for Gitea's version. Gitea gives it or demands a sign-in; GitHub Enterprise puts its request id on
 // whatever it answers. A host that does neither never sees the token.
-func probe(ctx context.Context, client *http.Client, origin remote) (site, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, origin.web.JoinPath(giteaAPI, "version").String(), nil)
+func probe(ctx context.Context, client *http.Client, repository remote) (site, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, repository.web.JoinPath(giteaAPI, "version").String(), nil)
 	if err != nil {
 		return site{}, err
 	}
 	resp, err := client.Do(req)
 	if err != nil {
-		return site{}, fmt.Errorf("cannot tell which forge %s is (GITHUB_API_URL would say): %w", origin.web.Host, err)
+		return site{}, fmt.Errorf("cannot tell which forge %s is (GITHUB_API_URL would say): %w", repository.web.Host, err)
 	}
 	defer resp.Body.Close()
 	if resp.Header.Get("X-GitHub-Request-Id") != "" {
-		return siteOf(origin.web.JoinPath(enterpriseAPI)), nil
+		return siteOf(repository.web.JoinPath(enterpriseAPI)), nil
 	}
 	var reply struct{ Version, Message string }
 	err = json.NewDecoder(io.LimitReader(resp.Body, 1<<16)).Decode(&reply)
 	if err == nil && (reply.Version != "" || resp.StatusCode == http.StatusForbidden && reply.Message != "") {
-		return siteOf(origin.web.JoinPath(giteaAPI)), nil
+		return siteOf(repository.web.JoinPath(giteaAPI)), nil
 	}
 	return site{}, fmt.Errorf("%s answers neither as Gitea nor as GitHub Enterprise (status %d): set GITHUB_API_URL, "+
-		"or unset GITHUB_TOKEN to run without a forge", origin.web.Host, resp.StatusCode)
+		"or unset GITHUB_TOKEN to run without a forge", repository.web.Host, resp.StatusCode)
 }
 
 func parseWeb(address string) (*url.URL, bool) {
