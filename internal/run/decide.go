@@ -111,7 +111,7 @@ func (a *Archive) needPerson() error {
 
 // accept returns how many of the states' candidates it has accepted.
 func (a *Archive) accept(ctx context.Context, states []*record.State, d Decision) (int, error) {
-	message := func(states []*record.State) string { return snapshot.AcceptMessage(states, d.Verdict, a.Who()) }
+	message := snapshot.Decision{Verdict: d.Verdict, Note: d.Note, Asker: a.Who()}.Message
 	if a.Forge != nil && !d.Together {
 		for i, s := range states {
 			if err := a.merge(ctx, s.Pending.Pull, s.Pending.Commit, d.Verdict, message(states[i:i+1])); err != nil {
@@ -126,7 +126,7 @@ func (a *Archive) accept(ctx context.Context, states []*record.State, d Decision
 			return 0, err
 		}
 	}
-	commit, err := snapshot.Accept(a.Home.Store, a.View.Main, states, a.Env.Signature(a.Home.Checkout), d.Verdict)
+	commit, err := snapshot.Decision{Verdict: d.Verdict, Note: d.Note}.Commit(a.Home.Store, a.View.Main, states, a.Env.Signature(a.Home.Checkout))
 	if err == nil {
 		title, body := markdown.BaselinesPull(states, a.Who())
 		err = a.advance(ctx, personsCommit{commit, "accept", title, body, message(states), d.Verdict})

@@ -27,7 +27,7 @@ func (a *Session) examineTexts(ctx context.Context) error {
 	comparisons := a.Tracker.Comparisons()
 	summaries := make([]record.Summary, len(comparisons))
 	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // each may hold two whole sites
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, c := range comparisons {
 		group.Go(func() (err error) {
 			summaries[i], err = a.summarize(ctx, c)
@@ -51,19 +51,16 @@ func (a *Session) examineTexts(ctx context.Context) error {
 }
 
 func (a *Session) summarize(ctx context.Context, c track.Comparison) (record.Summary, error) {
-	before, errBefore := a.Text(ctx, c.Before)
-	after, errAfter := a.Text(ctx, c.After)
-	if err := errors.Join(errBefore, errAfter); err != nil {
-		return record.Summary{}, err
-	}
 	var alert []string
 	if src := a.Config.Source(c.State.ID); src != nil {
 		alert = src.Alert
 	}
-	if c.Margin {
-		was, _ := before.Page("")
-		is, _ := after.Page("")
-		return diff.SummarizeMargin(was, is, alert...), nil
+	if !c.Margin {
+		return a.Summarize(ctx, c.Before, c.After, alert)
 	}
-	return diff.Summarize(before, after, alert...), nil
+	before, errBefore := a.Text(ctx, c.Before)
+	after, errAfter := a.Text(ctx, c.After)
+	was, _ := before.Page("")
+	is, _ := after.Page("")
+	return diff.SummarizeMargin(was, is, alert...), errors.Join(errBefore, errAfter)
 }

@@ -1,6 +1,5 @@
 package session
 
 type legacy struct {
-	noPicture map[string]string
-	Dirty     bool
+	Dirty bool
 }

@@ -215,8 +215,11 @@ func describe(c git.Commit) track.Commit {
 		}
 		return s.Name
 	}
-	verdict, asker := snapshot.ReadMessage(c.Message)
-	return track.Commit{Author: person(c.Author), Committer: person(c.Committer), At: c.Committer.When, Verdict: verdict, Asker: asker}
+	d := snapshot.ReadDecision(c.Message)
+	return track.Commit{
+		Author: person(c.Author), Committer: person(c.Committer), At: c.Committer.When,
+		Verdict: d.Verdict, Asker: d.Asker, Note: d.Note,
+	}
 }
 
 // identify finds the candidate that a snapshot is. One that is none, to the letter, was edited by hand.
