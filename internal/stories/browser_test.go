@@ -5,6 +5,7 @@ import (
 	"image/jpeg"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,31 +19,79 @@ func (w *world) withBrowser() {
 
 const patient = "timeout = \"2m\"\n" // a browser starts slowly beside other tests
 
-func TestPicturesBeforeAndAfter(t *testing.T) {
+// tint says whether a stored picture marks more in red or in green.
+func (w *world) tint(commit, file string) string {
+	w.t.Helper()
+	data, err := rig.GitCommand(w.t, w.desk, "show", commit+":"+file).Output()
+	must(w.t, err)
+	picture, err := jpeg.Decode(bytes.NewReader(data))
+	must(w.t, err)
+	counts := map[string]int{}
+	for y := range picture.Bounds().Dy() {
+		for x := range picture.Bounds().Dx() {
+			const clearly = 0x2000
+			if r, g, _, _ := picture.At(x, y).RGBA(); r > g+clearly {
+				counts["red"]++
+			} else if g > r+clearly {
+				counts["green"]++
+			}
+		}
+	}
+	return slices.MaxFunc([]string{"none", "red", "green"}, func(a, b string) int { return counts[a] - counts[b] })
+}
+
+func TestPicturesShowThePlaceThatChanged(t *testing.T) {
 	t.Parallel()
 	w, _ := newOnFake(t)
 	w.withBrowser()
-	w.site.html("a", "<p>Fee 1</p>")
-	w.watch("a", patient+"screenshots = true")
+	publish := func(fee string) {
+		w.site.html("a", strings.Repeat(filler, 30)+"<p>The fee is "+fee+"</p>")
+		w.site.html("docs/", "<nav><a href=fees style='color: black'>Fees</a></nav>")
+		w.site.html("docs/fees", "<iframe src=/frame></iframe>")
+		w.site.html("frame", "<p>The fee is "+fee+"</p>")
+	}
+	publish("10 EUR")
+	w.commit(map[string]string{
+		"fineprint.toml": strings.Replace(defaults, "screenshots = false\n", patient, 1),
+		"sources/a.toml": w.sourceFile("a", ""), "sources/docs.toml": w.sourceFile("docs/", "scope = 'site'"),
+	})
 	w.run()
 	w.accept("a")
+	w.accept("docs")
 	w.site.requests("a")
-	w.expect("a", "unchanged")
-	equal(t, "requests for a version that has its picture", w.site.requests("a"), 1)
 
-	w.site.html("a", "<p>Fee 2</p>")
+	publish("12 EUR")
 	w.expect("a", "changed change")
+	equal(t, "requests for a text and its pictures", w.site.requests("a"), 1)
 	w.sync()
-	for n := 1; n <= 2; n++ {
-		commit := w.git("rev-parse", record.EvidenceRef("a", n))
-		holds(t, w.openPulls()[0].Body, commit+"/"+record.ScreenshotFile)
-		data, err := rig.GitCommand(t, w.desk, "show", commit+":"+record.ScreenshotFile).Output()
-		must(t, err)
-		picture, err := jpeg.DecodeConfig(bytes.NewReader(data))
-		must(t, err)
-		equal(t, "its width", picture.Width, 1366)
+	for _, id := range []string{"a", "docs"} {
+		commit := w.git("rev-parse", "refs/fineprint/evidence/"+id+"-2")
+		holds(t, w.pull(*w.status(id).Pending.Pull).Body, commit+"/"+record.BeforeFile, commit+"/"+record.ScreenshotFile)
+		equal(t, id+" before", w.tint(commit, record.BeforeFile), "red")
+		equal(t, id+" after", w.tint(commit, record.ScreenshotFile), "green")
 	}
 	w.whole()
+}
+
+func TestManyBaselinesWaitForNoPictures(t *testing.T) {
+	t.Parallel()
+	w, dir := newLocal(t), t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "chromium"), []byte("#!/bin/sh\n: >\"$0.started\"\n"), 0o755))
+	w.env["PATH"] = dir
+	for _, c := range []struct {
+		ids     string
+		started bool
+	}{{"a b c d e f", false}, {"g", true}} {
+		files := map[string]string{}
+		for id := range strings.FieldsSeq(c.ids) {
+			w.site.html(id, "<p>Fee 1</p>")
+			files["sources/"+id+".toml"] = w.sourceFile(id, "screenshots = true")
+		}
+		w.commit(files)
+		w.run()
+		_, err := os.Stat(filepath.Join(dir, "chromium.started"))
+		equal(t, "a browser was started for "+c.ids, err == nil, c.started)
+	}
 }
 
 func TestReviewGoesOnWithoutABrowser(t *testing.T) {
@@ -76,5 +125,5 @@ func TestAddRendersAScriptShell(t *testing.T) {
 	w.watch("static", "")
 	results := w.run()
 	equal(t, "its version", results["shell"].Version, results["static"].Version)
-	holds(t, w.git("ls-tree", "--name-only", record.EvidenceRef("shell", 1)), "rendered.http.gz", "response.http.gz")
+	holds(t, w.git("ls-tree", "--name-only", "refs/fineprint/evidence/shell-1"), "rendered.http.gz", "response.http.gz")
 }

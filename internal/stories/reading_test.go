@@ -15,6 +15,7 @@ import (
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/rig"
 	"fineprint.example/fineprint/internal/rig/forge"
+	"fineprint.example/fineprint/internal/run"
 )
 
 func TestMoreRunsNeverMeanMoreRequests(t *testing.T) {
@@ -219,7 +220,7 @@ func TestAddWritesASourceThatStaysQuiet(t *testing.T) {
 		fmt.Fprintf(rw, "<!doctype html><title>Terms of sale</title><nav>Home and garden</nav><main><h1>Terms of sale</h1>%s<p>Generated in %d ms</p></main>",
 			filler, 100+visits.Add(1))
 	})
-	holds(t, w.ok("add", w.site.URL+"/old"), "Watched", "Terms of sale", "Left out", "Home and garden")
+	holds(t, w.ok("add", w.site.URL+"/old"), "Watched", "Terms of sale", "In the margin", "Home and garden")
 	files, err := filepath.Glob(filepath.Join(w.dir, "sources/127.0.0.1*/legal/terms.toml"))
 	must(t, err)
 	equal(t, "files under the host's folder", len(files), 1)
@@ -262,4 +263,57 @@ func TestTryWritesNothing(t *testing.T) {
 	equal(t, "the exit code, whatever the page did", gone.code, 0)
 	holds(t, gone.stderr, "error (not_found)", "update url")
 	equal(t, "refs", w.git("for-each-ref"), refs)
+}
+
+func TestAddOffersTheDocumentsThatAPageLinksTo(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	publish := func(version, uptime string) {
+		w.site.html("legal", `<h1>Legal</h1><p><a href="/sla-`+version+`.pdf">Acme's service levels</a></p>`+
+			`<p><a href="/a.docx">Download</a> <a href="/fees-2027.xlsx">Download</a></p>`+
+			`<iframe src="/fees"></iframe><iframe src="https://films.example/1"></iframe>`)
+		w.site.text("sla-"+version+".pdf", "Uptime "+uptime)
+	}
+	publish("v1", "99.9%")
+	w.site.text("fees", "Fee 1")
+	holds(t, w.ok("add", w.site.URL+"/legal", "--id", "legal"), "3 documents", `--follow='Acme'\''s service levels'`, "--follow=Download", "--follow=fees",
+		"/fees is read in its place", "list films.example in allow_hosts")
+	holds(t, w.ok("add", w.site.URL+"/legal", "--follow=Acme's service levels", "--id", "sla"), "Uptime 99.9%", "/sla-v1.pdf", "follow = ")
+	w.run()
+	w.ok("accept", "--baselines", "-y")
+
+	publish("v2", "99.9%")
+	results := w.nextDay()
+	equal(t, "the page", summary(results["legal"]), "changed change")
+	equal(t, "the document", summary(results["sla"]), "unchanged")
+	publish("v2", "99.5%")
+	w.expect("sla", "changed change")
+	w.whole()
+}
+
+func TestTryShowsTheMarginAndWhatEachClaimReads(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	w.site.serve("a", "text/html", "<!doctype html><nav>Home and garden</nav><main><p>The fee is 12 EUR.</p>"+filler+"</main>")
+	w.watch("a", "[[claim]]\nid = 'fee'\nsays = '10 EUR'\npattern = 'fee is (\\d+ EUR)'\n[[claim]]\nid = 'mail'\nsays = 'By mail'\nquote = 'confirmed by e-mail'")
+	holds(t, w.call("try", "a").stderr, "Claim fee:", "12 EUR", "10 EUR", "Claim mail:", "confirmed by e-mail")
+	trial := decode[run.Trial](t, w.ok("try", "a", "--json"))
+	holds(t, trial.Margin, "Home and garden")
+	equal(t, "the claims that agree", fmt.Sprint(trial.Claims[0].Agrees, trial.Claims[1].Agrees), "false true")
+}
+
+func TestATraceIDMovesNothing(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	var replies atomic.Int32
+	w.site.handle("a", func(rw http.ResponseWriter, _ *http.Request) {
+		id := record.Sum(fmt.Append(nil, replies.Add(1)))[:32]
+		fmt.Fprintf(rw, `<!doctype html><script>window.trace = "%s"</script><main>%s</main><footer>Request ID: %[1]s</footer>`, id, filler)
+	})
+	w.watch("a", "")
+	w.run()
+	w.accept("a")
+	margin := w.git("rev-parse", record.LedgerRef+":margin/a.txt")
+	w.expect("a", "unchanged")
+	equal(t, "the margin", w.git("rev-parse", record.LedgerRef+":margin/a.txt"), margin)
 }
