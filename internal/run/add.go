@@ -15,6 +15,7 @@ import (
 	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/text/extract"
+	"fineprint.example/fineprint/internal/text/lines"
 	"fineprint.example/fineprint/internal/view/escape"
 	"fineprint.example/fineprint/internal/view/markdown"
 )
@@ -239,7 +240,18 @@ func (a *Archive) Propose(ctx context.Context, wish Wish) (*Added, error) {
 			omitted = append(omitted, part.Why+": "+line)
 		}
 	}
-	title, body := markdown.SourcePull(added.ID, added.URL, a.Who(), added.Text, omitted)
+	for _, line := range lines.Split(added.Margin) {
+		omitted = append(omitted, "margin: "+line)
+	}
+	notes := slices.Clone(added.Notes)
+	for _, document := range added.Documents {
+		if document.Follow == "" {
+			notes = append(notes, "To watch a document that the text links to, add "+document.URL+" too.")
+		} else {
+			notes = append(notes, "To watch the document behind “"+document.Follow+"”, add this page again and follow those words.")
+		}
+	}
+	title, body := markdown.SourcePull(added.ID, added.URL, a.Who(), added.Text, omitted, notes...)
 	_, number, err := a.propose(ctx, "source", commit, title, body)
 	added.Pull = &number
 	return added, err

@@ -143,8 +143,7 @@ func try(ctx context.Context, env session.Env, config *source.Config, src *sourc
 		if track.Known(state, &o.Sighting) != nil {
 			o.Collapse = nil
 		}
-		tracker := track.Tracker{Measure: func(_, _ record.Object) record.Summary { return record.Summary{} }}
-		tracker.Observe(state, o)
+		new(track.Tracker).Observe(state, o)
 		failure = state.Read.Failure
 	}
 	trial.SourceResult = resultOf(state, failure)

@@ -3,10 +3,12 @@ package stories
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -15,8 +17,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"fineprint.example/fineprint/internal/cli"
 	"fineprint.example/fineprint/internal/rig"
 	"fineprint.example/fineprint/internal/rig/tinyproxy"
+	"fineprint.example/fineprint/internal/web/guard"
 )
 
 // unpacked returns data, with the content of a gzip file in its place.
@@ -62,7 +66,12 @@ func TestACredentialIsFoundOnlyAtItsHost(t *testing.T) {
 
 	// The other host gets redirects, frames and scripts' requests.
 	other := newSite(t)
-	elsewhere := strings.Replace(other.URL, "127.0.0.1", "localhost", 1)
+	elsewhere := strings.Replace(other.URL, "127.0.0.1", "other.example", 1)
+	w.adjust = func(app *cli.App) {
+		app.Env.Guard = &guard.Guard{Resolve: func(context.Context, string) ([]netip.Addr, error) {
+			return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
+		}}
+	}
 	for _, path := range []string{"robots.txt", "landing", "frame", "data", "style.css"} {
 		other.handle(path, func(out http.ResponseWriter, r *http.Request) {
 			if strings.Contains(fmt.Sprint(r.URL, r.Header), mark) {
@@ -93,7 +102,7 @@ func TestACredentialIsFoundOnlyAtItsHost(t *testing.T) {
 		http.Redirect(out, r, elsewhere+"/landing?auth="+url.QueryEscape(echo), http.StatusFound)
 	})
 	guarded("refused", func(out http.ResponseWriter, r *http.Request, echo string) {
-		http.Redirect(out, r, "ftp://localhost/"+url.PathEscape(echo), http.StatusFound)
+		http.Redirect(out, r, "ftp://other.example/"+url.PathEscape(echo), http.StatusFound)
 	})
 	guarded("split", func(out http.ResponseWriter, _ *http.Request, _ string) {
 		fmt.Fprint(out, "<!doctype html><main><p>Key "+token[:5]+"<b>"+token[5:]+"</b></p>", filler)
@@ -106,7 +115,7 @@ func TestACredentialIsFoundOnlyAtItsHost(t *testing.T) {
 	w.site.handle("away-data", http.RedirectHandler(elsewhere+"/data", http.StatusFound).ServeHTTP)
 	w.site.handle("away-style", http.RedirectHandler(elsewhere+"/style.css", http.StatusFound).ServeHTTP)
 
-	files := map[string]string{"fineprint.toml": defaults + patient + "allow_hosts = ['localhost']\n" +
+	files := map[string]string{"fineprint.toml": defaults + patient + "allow_hosts = ['other.example']\n" +
 		"[[credential]]\nhost = '127.0.0.1'\nheader = 'Authorization'\nenv = 'FINEPRINT_SECRET_PARTNER'\n"}
 	for id, keys := range map[string]string{"framed": "screenshots = true", "moved": "", "refused": "", "split": "", "rendered": "render = true"} {
 		files["sources/"+id+".toml"] = w.sourceFile(id, keys)

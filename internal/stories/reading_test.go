@@ -313,7 +313,7 @@ func TestATraceIDMovesNothing(t *testing.T) {
 	w.watch("a", "")
 	w.run()
 	w.accept("a")
-	margin := w.git("rev-parse", record.LedgerRef+":margin/a.txt")
+	margin := w.git("rev-parse", record.LedgerBranch+":margin/a.txt")
 	w.expect("a", "unchanged")
-	equal(t, "the margin", w.git("rev-parse", record.LedgerRef+":margin/a.txt"), margin)
+	equal(t, "the margin", w.git("rev-parse", record.LedgerBranch+":margin/a.txt"), margin)
 }

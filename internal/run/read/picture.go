@@ -153,11 +153,12 @@ func (a *step) placeOf(ctx context.Context, r *Reading, share *share) (path stri
 	}
 
 	var change diff.Change
-	a.onCore(func() { change = diff.Compare(was, is) })
-	page := change.Pages[0]
+	a.onCore(func() { change = diff.Compare(was, is, r.Src.Alert...) })
+	path, lead := change.Lead()
+	page := change.Pages[max(slices.IndexFunc(change.Pages, func(page diff.Page) bool { return page.Path == path }), 0)]
 	before.Text, _ = was.Page(page.Path)
 	after.Text, _ = is.Page(page.Path)
-	before.Old, before.Marks, after.Marks = true, marks(page, nil, diff.Removed), marks(page, nil, diff.Added)
+	before.Old, before.Marks, after.Marks = true, marks(page, lead, diff.Removed), marks(page, lead, diff.Added)
 	return page.Path, before, after, nil
 }
 

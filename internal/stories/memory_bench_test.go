@@ -1,0 +1,101 @@
+//go:build linux
+
+package stories
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"fineprint.example/fineprint/internal/record"
+)
+
+// repeated returns about size bytes of items, each made from its number and twelve words.
+func repeated(size int, format string) []byte {
+	random := rand.New(rand.NewPCG(1, 0))
+	var all []byte
+	for n := 0; len(all) < size; n++ {
+		words := make([]string, 12)
+		for i := range words {
+			words[i] = vocabulary[random.IntN(len(vocabulary))]
+		}
+		all = fmt.Appendf(all, format, n, strings.Join(words, " "))
+	}
+	return all
+}
+
+// BenchmarkLargeReplies reports the peak memory of runs whose replies together are far larger than it.
+func BenchmarkLargeReplies(b *testing.B) {
+	var fee atomic.Int32
+	serve := func(kind, head string, body []byte, tail string) http.HandlerFunc {
+		return func(out http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, ".txt") {
+				http.NotFound(out, r)
+				return
+			}
+			out.Header().Set("Content-Type", kind)
+			fmt.Fprintf(out, head, r.Host+r.URL.Path, fee.Load())
+			_, _ = out.Write(body)
+			fmt.Fprint(out, tail)
+		}
+	}
+	html := func(size int) http.HandlerFunc {
+		return serve("text/html; charset=utf-8", "<!doctype html><main><h1>%s</h1><p>The fee is %d EUR.</p>",
+			repeated(size, "<div><p>Clause %d: <b>we</b> %s.</p></div>"), "</main>")
+	}
+	onHosts := func(w *world, hosts int, handler http.HandlerFunc) {
+		files := map[string]string{}
+		for i := range hosts {
+			listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.%d:0", i+1))
+			must(b, err)
+			server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
+			server.Start()
+			w.t.Cleanup(server.Close)
+			files[fmt.Sprintf("sources/host%d.toml", i)] = fmt.Sprintf("url = '%s/page'\ntimeout = '2m'\n", server.URL)
+		}
+		w.commit(files)
+	}
+	asSite := func(w *world, pages int, handler http.HandlerFunc) {
+		links := ""
+		for i := range pages - 1 {
+			links += fmt.Sprintf("<a href=%d>Page</a>", i)
+			w.site.handle(fmt.Sprint("docs/", i), handler)
+		}
+		w.site.html("docs/", "<nav>"+links+"</nav>")
+		w.commit(map[string]string{"sources/docs.toml": w.sourceFile("docs/", "scope = 'site'\nmax_pages = 50")})
+	}
+	for _, c := range []struct {
+		name    string
+		plant   func(*world)
+		want    record.Counts
+		changed bool // the run that is timed finds changes, and not baselines
+	}{
+		{"80 hosts of 15 MiB", func(w *world) { onHosts(w, 80, html(15<<20)) }, record.Counts{Changed: 80}, false},
+		{"8 hosts of 15 MiB, changed", func(w *world) { onHosts(w, 8, html(15<<20)) }, record.Counts{Changed: 8}, true},
+		{"8 JSON replies of 14 MB", func(w *world) {
+			items := repeated(14e6, `{"id":%d,"price":9.5,"tags":["a","b"],"name":"%s"},`)
+			onHosts(w, 8, serve("application/json", `[{"at":"%s","fee":%d},`, items, "{}]"))
+		}, record.Counts{Changed: 8}, false},
+		{"a site of 50 pages of 15 MB", func(w *world) { asSite(w, 50, html(15e6)) }, record.Counts{Unreadable: 1}, false},
+		{"a site near its limit, changed", func(w *world) { asSite(w, 50, html(1.6e6)) }, record.Counts{Changed: 1}, true},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			b.StopTimer()
+			for range b.N {
+				w := newLocal(b)
+				if c.plant(w); c.changed {
+					w.run()
+					w.ok("accept", "--baselines", "--yes")
+					w.clock.pass(day)
+					fee.Add(1)
+				}
+				equal(b, "the outcomes", counts(b, w.timed(b, "run", "--json")), c.want)
+			}
+		})
+	}
+}
