@@ -124,7 +124,7 @@ func TestACredentialIsFoundOnlyAtItsHost(t *testing.T) {
 	results := w.run()
 	for id, want := range map[string]string{
 		"framed": "changed baseline", "moved": "changed baseline", "rendered": "changed baseline",
-		"refused": "error redirect_refused", "split": "error credential",
+		"refused": "error redirect_refused", "split": "unreadable credential_shown",
 	} {
 		equal(t, id+": "+results[id].Message, summary(results[id]), want)
 	}
@@ -151,7 +151,7 @@ func TestACredentialIsFoundOnlyAtItsHost(t *testing.T) {
 	lacks(t, stored+said+everyFile(t, out)+everyFile(t, w.dir), mark[:5])
 
 	delete(w.env, "FINEPRINT_SECRET_PARTNER")
-	holds(t, w.expect("framed", "error credential").Message, "FINEPRINT_SECRET_PARTNER")
+	holds(t, w.expect("framed", "error no_credential").Message, "FINEPRINT_SECRET_PARTNER")
 }
 
 func TestEveryRequestGoesThroughTheProxy(t *testing.T) {

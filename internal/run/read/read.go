@@ -9,17 +9,20 @@ package read
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"hash"
 	"net/http"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"fineprint.example/fineprint/internal/archive/evidence"
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/text/diff"
 	"fineprint.example/fineprint/internal/text/extract"
 	"fineprint.example/fineprint/internal/web/fetch"
 )
@@ -89,14 +92,19 @@ func inMemory(resp *record.Response) func() (*record.Response, error) {
 	return func() (*record.Response, error) { return resp, nil }
 }
 
-// readPage makes one request for the sources that share a URL and request settings.
-func (a *step) readPage(ctx context.Context, group []*Reading) error {
+// readPage makes one request for the sources that share a URL and request settings. It reads the reply into the
+// caller's buffer, and may leave a larger one there: fresh memory for each reply would cost a quiet run a fifth more.
+func (a *step) readPage(ctx context.Context, group []*Reading, buffer *[]byte) error {
+	const maxBuffer = 1 << 20
 	share := a.newShare()
 	defer share.release()
 	src := group[0].Src
-	request := fetch.Request{URL: src.URL, Settings: src.Request, MakeRoom: share.take}
+	request := fetch.Request{URL: src.URL, Settings: src.Request, MakeRoom: share.take, Buffer: *buffer}
 	request.ETag, request.LastModified = a.validators(group)
 	resp, failure := a.client.Get(ctx, request)
+	if failure == nil && cap(*buffer) < cap(resp.Body) && cap(resp.Body) <= maxBuffer {
+		*buffer = resp.Body
+	}
 	now := a.env.Now()
 	for _, r := range group {
 		switch r.At, r.Failure = now, failure; {
@@ -126,12 +134,14 @@ func (a *step) validators(group []*Reading) (etag, lastModified string) {
 	return first.ETag, first.LastModified
 }
 
-// bodyHash covers all of a reply that bears on its text. Half a SHA-256 keeps a quiet run's entry small.
-func bodyHash(resp *record.Response) string {
-	hash := sha256.New()
-	fmt.Fprintln(hash, resp.Status, resp.URL, resp.Header.Get("Content-Type"))
-	hash.Write(resp.Body)
-	return hex.EncodeToString(hash.Sum(nil)[:sha256.Size/2])
+// bodyHash covers all of a reply that bears on its text. It need not resist forgery, since a server that wants to hide
+// a change can simply send the old bytes, and SHA-256 would be a third of a quiet run.
+func bodyHash(resp *record.Response) string { return hashReply(xxhash.New(), resp) }
+
+func hashReply(h hash.Hash, resp *record.Response) string {
+	fmt.Fprintln(h, resp.Status, resp.URL, resp.Header.Get("Content-Type"))
+	h.Write(resp.Body)
+	return hex.EncodeToString(h.Sum(nil))
 }
 
 // readReply completes a reading from a visit that has the page's own reply. Nothing about that reply stands for a
@@ -183,6 +193,10 @@ func (a *step) sight(r *Reading, share *share, got gathered) (err error) {
 	}
 	if err := a.bundle(r, got); err != nil {
 		return err
+	}
+
+	if r.State.Accepted == nil {
+		a.onCore(func() { r.Whole = new(diff.Summarize(nil, got.text, r.Src.Alert...)) })
 	}
 
 	ctx, cancel := context.WithTimeout(a.stop, time.Minute) // the page is read: the budget cannot undo that

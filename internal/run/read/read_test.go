@@ -110,7 +110,7 @@ func TestAnEditOfTheRulesIsARebaselineWhileThePageStandsStill(t *testing.T) {
 
 // downgrade makes the state one that the first extractor left: it read other lines, and neither frames nor documents.
 func (w *watcher) downgrade(text record.Text) {
-	w.state.Cache.Key = "old"
+	w.state.Cache = record.Cache{Key: "old"}
 	for _, seen := range []*record.Sighting{w.state.Observed, &w.state.Accepted.Sighting} {
 		seen.Extractor, seen.Version, seen.Text = 1, text.Version(), must(snapshot.PutText(w.store, text))
 	}
@@ -133,6 +133,21 @@ func TestAnUpgradeIsARebaselineWhereThePageStandsStill(t *testing.T) {
 			w.serve("/d/", "text/html", page(c.menu, c.content+frame("http://files.partner.example/rates")))
 			w.serve("files.partner.example/rates", "text/plain", "Rate 1")
 			w.want(c.outcome)
+		})
+	}
+}
+
+func TestTheSameBytesProveAnUpgradeWithoutEvidence(t *testing.T) {
+	for body, outcome := range map[string]string{"Fee 1": "changed rebaseline", "Fee 2": "changed change"} {
+		t.Run(body, func(t *testing.T) {
+			w := newWatcher(t, "")
+			w.serve("/d/", "text/plain", "Fee 1")
+			w.want("changed baseline")
+			w.downgrade(record.PageText("Fee: 1\n"))
+			w.state.Observed.Evidence = ""
+			w.state.Cache.Body = record.Sum([]byte("200 http://partner.example/d/ text/plain\nFee 1"))[:32]
+			w.serve("/d/", "text/plain", body)
+			w.want(outcome)
 		})
 	}
 }

@@ -2,6 +2,7 @@ package read
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"slices"
 
@@ -59,9 +60,15 @@ func (a *step) onlyRulesMoved(ctx context.Context, r *Reading, share *share, got
 
 // sameBytes reports whether the observed text was read from the very reply that came now.
 func sameBytes(r *Reading, got gathered) bool {
-	old := r.State.Observed.Rules
-	resp, err := got.pages[""].reply(evidence.Part{Inner: mainPart(old)})
-	return err == nil && !old.Render && old.Follow == r.Src.Rules.Follow && r.State.Cache.Body == bodyHash(resp)
+	old := r.State.Observed
+	resp, err := got.pages[""].reply(evidence.Part{Inner: mainPart(old.Rules)})
+	switch {
+	case err != nil || old.Rules.Render || old.Rules.Follow != r.Src.Rules.Follow:
+		return false
+	case old.Extractor < innerSince: // its release kept half a SHA-256
+		return r.State.Cache.Body == hashReply(sha256.New(), resp)[:sha256.Size]
+	}
+	return r.State.Cache.Body == bodyHash(resp)
 }
 
 // reread fills in what the old rules read from one page.

@@ -149,10 +149,25 @@ func unlessEnded(ctx context.Context, err error) error {
 func (a *step) readPages(ctx context.Context, pages []*Reading) error {
 	return each(hostsAtOnce, groupBy(pages, func(r *Reading) string { return source.Host(r.Src.URL) }), func(_ int, host []*Reading) error {
 		requests := groupBy(host, func(r *Reading) string { return fmt.Sprint(r.Src.URL, r.Src.Request) })
-		return each(pagesPerHost, requests, func(_ int, group []*Reading) error {
-			defer a.finish(ctx, group...)
-			return a.readPage(ctx, group)
-		})
+		queue := make(chan []*Reading, len(requests))
+		for _, group := range requests {
+			queue <- group
+		}
+		close(queue)
+		var workers errgroup.Group
+		for range min(pagesPerHost, len(requests)) {
+			workers.Go(func() error {
+				var buffer []byte
+				for group := range queue {
+					if err := a.readPage(ctx, group, &buffer); err != nil {
+						return err
+					}
+					a.finish(ctx, group...)
+				}
+				return nil
+			})
+		}
+		return workers.Wait()
 	})
 }
 

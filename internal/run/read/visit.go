@@ -114,8 +114,7 @@ func (v *visit) text(ctx context.Context) (extract.Result, *record.Failure) {
 	// Stars have replaced a credential in each reply. But markup, an encoding or a PDF can hold one in other bytes.
 	credentials := v.credentials.Of(siteOf(v.src))
 	if credentials.ShowIn(result.Text) || credentials.ShowIn(result.Margin) {
-		failure = fail(record.ReasonCredential, "The page repeats its host's credential in a form that cannot be taken out, so nothing of it was kept.")
-		failure.Hint = "Watch a page that does not show the credential."
+		failure = fail(record.ReasonCredentialShown, "The page repeats its host's credential in a form that cannot be taken out, so nothing of it was kept.")
 		result = extract.Result{}
 	}
 	if failure != nil {

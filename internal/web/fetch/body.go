@@ -55,7 +55,7 @@ func (e *exchange) readBody(ctx context.Context, reply *http.Response) (body, er
 	if announced > limit && !e.truncate {
 		return body{}, errTooLarge
 	}
-	b, err := takeBody(io.LimitReader(decoded, limit+1), min(announced, limit+1), e.makeRoom != nil)
+	b, err := e.takeBody(io.LimitReader(decoded, limit+1), announced)
 	switch {
 	case err != nil:
 		err = wire.blame(err)
@@ -71,20 +71,15 @@ func (e *exchange) readBody(ctx context.Context, reply *http.Response) (body, er
 }
 
 // takeBody reads r to its end. The announced length is negative where there is none.
-func takeBody(r io.Reader, announced int64, mayWait bool) (b body, err error) {
-	switch {
-	case 0 <= announced && announced <= largeBody:
-		buffer := bytes.NewBuffer(make([]byte, 0, announced+bytes.MinRead))
-		b.size, err = buffer.ReadFrom(r)
-		b.data = buffer.Bytes()
-		return b, err
-	case !mayWait:
-		b.data, err = io.ReadAll(r)
-		b.size = int64(len(b.data))
-		return b, err
-	case announced < 0:
-		b.data, err = io.ReadAll(io.LimitReader(r, largeBody))
-		if b.size = int64(len(b.data)); err != nil || b.size < largeBody {
+func (e *exchange) takeBody(r io.Reader, announced int64) (b body, err error) {
+	if e.makeRoom == nil || announced < largeBody {
+		buffer, start := bytes.NewBuffer(e.buffer[:0]), r
+		buffer.Grow(int(min(max(announced, 0), largeBody)) + bytes.MinRead)
+		if e.makeRoom != nil {
+			start = io.LimitReader(r, largeBody)
+		}
+		b.size, err = buffer.ReadFrom(start)
+		if b.data = buffer.Bytes(); err != nil || e.makeRoom == nil || b.size < largeBody {
 			return b, err
 		}
 	}
@@ -101,15 +96,15 @@ func takeBody(r io.Reader, announced int64, mayWait bool) (b body, err error) {
 }
 
 // load returns the body, after waiting for room if it is in a file.
-func (b body) load(ctx context.Context, makeRoom func(context.Context, int64) error) ([]byte, error) {
+func (b body) load(ctx context.Context, e *exchange) ([]byte, error) {
 	if b.file == nil {
 		return b.data, nil
 	}
 	defer b.close()
-	if err := makeRoom(ctx, b.size); err != nil {
+	if err := e.makeRoom(ctx, b.size); err != nil {
 		return nil, err
 	}
-	data := make([]byte, b.size)
+	data := slices.Grow(e.buffer[:0], int(b.size))[:b.size]
 	_, err := b.file.ReadAt(data, 0)
 	return data, err
 }

@@ -29,6 +29,7 @@ type exchange struct {
 	truncate bool  // a longer body is no failure, and ends one byte past the limit
 	wants    func(contentType string) bool
 	makeRoom func(ctx context.Context, size int64) error
+	buffer   []byte
 
 	// unreachable is set by send when the request could not go to the host, so that no address on it can be read.
 	unreachable bool
@@ -53,7 +54,7 @@ func (c *Client) send(budget context.Context, e *exchange) (*record.Response, *r
 	done()
 
 	if err == nil {
-		resp.Body, err = body.load(budget, e.makeRoom)
+		resp.Body, err = body.load(budget, e)
 	}
 	switch {
 	case err == nil:

@@ -34,6 +34,8 @@ type Request struct {
 	// MakeRoom, if set, is called before a large body is taken into memory, and may wait. Until then the body lies
 	// in a temporary file, so that the wait holds up no server and counts toward no timeout.
 	MakeRoom func(ctx context.Context, size int64) error
+	// Buffer is memory that the body may be read into, such as that of an earlier reply.
+	Buffer []byte
 }
 
 // Get returns the final reply to a request, whatever its status; a 304 comes only in answer to validators.
@@ -56,7 +58,7 @@ func (c *Client) get(ctx context.Context, r Request, credentials Credentials) (*
 		return nil, failure
 	}
 	ask := exchange{
-		url: first, settings: r.Settings, limit: r.Settings.MaxBytes, wants: r.Wants, makeRoom: r.MakeRoom,
+		url: first, settings: r.Settings, limit: r.Settings.MaxBytes, wants: r.Wants, makeRoom: r.MakeRoom, buffer: r.Buffer,
 		etag: r.ETag, lastModified: r.LastModified, credentials: credentials,
 	}
 	for redirects := 0; ; {
