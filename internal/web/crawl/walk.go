@@ -4,7 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/web/fetch"
@@ -55,19 +56,9 @@ func (c *crawler) reach(addresses ...string) {
 // Visits are taken in the order in which they were begun, and only taking one changes what is begun next. That
 // is why the speed of the replies has no effect on the result.
 func (c *crawler) walk(ctx context.Context) bool {
-	tasks := make(chan task, window)
-	var running sync.WaitGroup
-	defer running.Wait()
-	defer close(tasks)
-	for range readers {
-		running.Go(func() {
-			for t := range tasks {
-				v := c.job.read(ctx, fetch.Request{URL: t.address, Settings: c.job.Source.Request}, false)
-				v.Links = c.leads(v)
-				t.done <- v
-			}
-		})
-	}
+	var running errgroup.Group
+	running.SetLimit(readers)
+	defer running.Wait() //nolint:errcheck // a visit's failure is in the visit
 
 	var begun, cut []task
 	for {
@@ -78,7 +69,12 @@ func (c *crawler) walk(ctx context.Context) bool {
 				break
 			}
 			begun = append(begun, t)
-			tasks <- t
+			running.Go(func() error {
+				v := c.job.read(ctx, fetch.Request{URL: t.address, Settings: c.job.Source.Request}, false)
+				v.Links = c.leads(v)
+				t.done <- v
+				return nil
+			})
 		}
 		if len(begun) == 0 {
 			break
