@@ -164,8 +164,12 @@ func (s *story) run(shown bool) {
 
 func (s *story) diff(id string) {
 	s.with(func(a *run.Archive) error {
-		reviews, err := a.Reviews(s.ctx, id)
-		for _, review := range reviews {
+		state, err := a.State(id)
+		if err != nil {
+			return err
+		}
+		review, err := a.Review(s.ctx, state)
+		if err == nil {
 			s.print("\n" + terminal.Diff(review, s.color))
 		}
 		return err
@@ -185,15 +189,19 @@ func (s *story) search(words string) {
 func (s *story) accept() {
 	s.now = s.now.Add(20 * time.Minute)
 	s.with(func(a *run.Archive) error {
-		reviews, err := a.Reviews(s.ctx)
-		for _, review := range reviews {
-			pick := session.Pick{ID: review.State.ID, Version: review.State.Pending.Version}
+		var picks []session.Pick
+		for _, state := range a.Ledger.States {
+			if state.Pending != nil {
+				picks = append(picks, session.Pick{ID: state.ID, Version: state.Pending.Version})
+			}
+		}
+		for _, pick := range picks {
 			if _, err := a.AcceptVersions(s.ctx, []session.Pick{pick}, run.Decision{Verdict: record.Substantive}); err != nil {
 				return err
 			}
 			s.print(fmt.Sprintf("Accepted %s@%s\n", pick.ID, pick.Version.Short()))
 		}
-		return err
+		return nil
 	})
 }
 
