@@ -65,6 +65,17 @@ func kindOf(s *record.State, seen *record.Sighting, proven bool) record.Kind {
 	return record.KindChange
 }
 
+// ShownAgainst returns the version that a read's new text will be a change of, or nil where it will be none.
+func ShownAgainst(s *record.State, o Observation) *record.Sighting {
+	switch {
+	case s.Policy.TellOnly && !o.Proven:
+		return s.Observed
+	case !s.Policy.TellOnly && kindOf(s, &o.Sighting, o.Proven && quiet(s, s.Observed)) == record.KindChange:
+		return &s.Accepted.Sighting
+	}
+	return nil
+}
+
 // open numbers a candidate, and makes it the open one.
 func (t *Tracker) open(s *record.State, c *record.Candidate, p proposal) {
 	c.N = t.keep(s, &c.Sighting, p.evidence, p.at)

@@ -45,9 +45,8 @@ func (t *Tracker) Observe(s *record.State, o Observation) {
 		return
 	case o.Failure != nil:
 		t.fail(s, o)
-	case doubted(s, o):
-		o.Failure = o.Collapse
-		t.fail(s, o)
+	case Doubts(s, o):
+		t.doubt(s, o)
 	default:
 		t.see(s, o)
 	}

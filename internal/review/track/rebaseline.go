@@ -2,6 +2,7 @@ package track
 
 import (
 	"reflect"
+	"strings"
 
 	"fineprint.example/fineprint/internal/record"
 )
@@ -74,4 +75,11 @@ func OnlyRulesMoved(rereads []Reread) bool {
 		}
 	}
 	return true
+}
+
+// LostToMargin reports whether a line of the observed text, which the present extractor puts in the stored reply's
+// margin, is gone from all that the page says now. It was watched when it moved, so the move is the page's.
+func LostToMargin(observed, storedMargin, textAndMarginNow string) bool {
+	gone := strings.Join(linesOnlyIn(storedMargin, textAndMarginNow), "\n")
+	return len(linesOnlyIn(gone, observed)) < len(linesOnlyIn(gone, ""))
 }

@@ -22,9 +22,6 @@ type Tracker struct {
 	// Dirty is set when the ledger moved in more than Events and Reads show.
 	Dirty bool
 
-	// Measure is not called.
-	Measure func(before, after record.Object) record.Summary
-
 	comparisons []Comparison
 }
 

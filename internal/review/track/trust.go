@@ -54,22 +54,30 @@ func Collapsed(before, after string) *record.Failure {
 	}
 }
 
-// doubted records a collapse, and reports whether it has yet to be believed. It is when the next text is the same.
-// So is the third in a row, or a short page with a counter on it would never be.
-func doubted(s *record.State, o Observation) bool {
-	const believedAt = 3
-	next := record.Collapse{Version: o.Sighting.Version, Seen: o.At, Since: o.At, Reads: 1}
-	if o.Collapse == nil {
-		return false
+// PageCollapsed is Collapsed for a page of a site, whose last read may have failed. It is believed on its second read.
+func PageCollapsed(last *record.Failure, before, after string) *record.Failure {
+	if last != nil && last.Reason == record.ReasonCollapsed {
+		return nil
 	}
+	return Collapsed(before, after)
+}
+
+// Doubts reports whether a read shows a collapse that is not believed yet. It is when the next text is the same. So
+// is the third in a row, or a short page with a counter on it would never be.
+func Doubts(s *record.State, o Observation) bool {
+	const believedAt = 3
+	last := s.Collapse
+	return o.Collapse != nil && (last == nil || last.Version != o.Sighting.Version && last.Reads+1 < believedAt)
+}
+
+// doubt records a collapse as a failed read.
+func (t *Tracker) doubt(s *record.State, o Observation) {
+	next := &record.Collapse{Version: o.Sighting.Version, Seen: o.At, Since: o.At, Reads: 1}
 	if last := s.Collapse; last != nil {
 		next.Since, next.Reads = last.Since, last.Reads+1
-		if last.Version == next.Version || next.Reads == believedAt {
-			return false
-		}
 	}
-	s.Collapse = &next
-	return true
+	s.Collapse, o.Failure = next, o.Collapse
+	t.fail(s, o)
 }
 
 // Recognises reports whether the state can tell a reply that gives the observed text again, by its validators or its

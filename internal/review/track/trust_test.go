@@ -149,3 +149,28 @@ func TestWhenANewTextIsOurOwnDoing(t *testing.T) {
 		}
 	}
 }
+
+func TestALineThatWasWatchedDoesNotSlipAwayInAnUpgrade(t *testing.T) {
+	for now, want := range map[string]bool{"Terms\nTerm 12 months\nMenu\n": false, "Terms\nTerm 12 months\n": false, "Terms\nTerm 24 months\nMenu\n": true} {
+		if got := LostToMargin("Terms\nTerm 12 months\n", "Term 12 months\nMenu\n", now); got != want {
+			t.Errorf("%q: %v", now, got)
+		}
+	}
+}
+
+func TestWhatANewTextIsShownAgainst(t *testing.T) {
+	for _, row := range []struct {
+		steps  string
+		proven bool
+		want   record.Version
+	}{{"", false, "A"}, {"B", false, "A"}, {"", true, ""}, {"B", true, "A"}, {"unaccept", false, ""}, {"tell-only B", false, "B"}, {"tell-only", true, ""}} {
+		story, got := newStory(), record.Version("")
+		story.play(row.steps)
+		if old := ShownAgainst(story.s, Observation{Sighting: story.sighting("X"), Proven: row.proven}); old != nil {
+			got = old.Version
+		}
+		if got != row.want {
+			t.Errorf("%+v: got %q", row, got)
+		}
+	}
+}
