@@ -9,6 +9,7 @@ import (
 
 	"fineprint.example/fineprint/internal/archive/evidence"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/text/diff"
 	"fineprint.example/fineprint/internal/text/media"
 	"fineprint.example/fineprint/internal/web/browser"
@@ -25,26 +26,13 @@ const (
 	partsTried = 4
 )
 
-// against returns the version that a reading's text is shown as a change of, or nil.
-func (r *Reading) against() *record.Sighting {
-	switch s := r.State; {
-	case s.Policy.TellOnly:
-		return s.Observed
-	case s.Accepted == nil || s.Accepted.Edited || s.Accepted.Version == r.Sighting.Version:
-		return nil
-	case r.Proven && (s.Pending == nil || s.Pending.Kind == record.KindRebaseline):
-		return nil
-	}
-	return &r.State.Accepted.Sighting
-}
-
 // takePictures does changes before baselines, and none that nobody will look at.
 func (a *step) takePictures(ctx context.Context, fresh []*Reading) error {
 	var changes, baselines []*Reading
 	for _, r := range fresh {
 		switch {
-		case r.Collapse != nil && r.State.Collapse == nil: // it is not believed yet
-		case r.against() != nil:
+		case track.Doubts(r.State, r.Observation):
+		case track.ShownAgainst(r.State, r.Observation) != nil:
 			changes = append(changes, r)
 		default:
 			baselines = append(baselines, r)
@@ -91,7 +79,7 @@ func (a *step) picture(ctx context.Context, r *Reading) error {
 		return err
 	}
 
-	old := r.against()
+	old := track.ShownAgainst(r.State, r.Observation)
 	stored, err := a.archive.Evidence(ctx, r.State, old.Evidence)
 	if errors.Is(err, evidence.ErrNotKept) {
 		return nil
@@ -127,7 +115,7 @@ func (a *step) shoot(ctx context.Context, r *Reading, path string, rules record.
 // placeOf chooses the page to picture, and the lines to mark in its two versions. Without a changed page it is a new one,
 // or else the start page, unmarked.
 func (a *step) placeOf(ctx context.Context, r *Reading, share *share) (path string, before, after browser.Place, err error) {
-	old := r.against()
+	old := track.ShownAgainst(r.State, r.Observation)
 	if old == nil {
 		return r.start, before, after, nil
 	}

@@ -11,7 +11,6 @@ import (
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/text/extract"
-	"fineprint.example/fineprint/internal/text/lines"
 	"fineprint.example/fineprint/internal/web/fetch"
 )
 
@@ -108,22 +107,8 @@ func (a *step) reread(ctx context.Context, r *Reading, share *share, page gather
 		return err
 	}
 	then := read(func(part evidence.Part) (*record.Response, error) { return stored.Reply(reread.OldPath, part) }, true)
-	if !lostToMargin(reread.Then, then.Margin, now) {
+	if !track.LostToMargin(reread.Then, then.Margin, now.Text+now.Margin) {
 		reread.Then = then.Text
 	}
 	return nil
-}
-
-// lostToMargin reports whether a line of the old text, which this extractor puts in the margin, is gone from the page.
-// It was watched when it moved.
-func lostToMargin(oldText, oldMargin string, now extract.Result) bool {
-	set := func(text string) map[string]bool {
-		all := map[string]bool{}
-		for _, line := range lines.Split(text) {
-			all[line] = true
-		}
-		return all
-	}
-	was, is := set(oldMargin), set(now.Text+now.Margin)
-	return slices.ContainsFunc(lines.Split(oldText), func(line string) bool { return was[line] && !is[line] })
 }

@@ -190,21 +190,22 @@ func (a *step) pageDoubt(previous *record.Site, lastGood map[string]record.Objec
 	if previous == nil {
 		return nil
 	}
-	believed := map[string]bool{}
+	failures := map[string]*record.Failure{}
 	for _, page := range previous.Pages {
-		believed[page.Path] = page.Failure != nil && page.Failure.Reason == record.ReasonCollapsed
+		failures[page.Path] = page.Failure
 	}
 	var once sync.Once
 	return func(address, text string) *record.Failure {
 		u, err := url.Parse(address)
-		if err != nil || believed[crawl.PagePath(u)] {
+		if err != nil {
 			return nil
 		}
-		before, err := a.pageText(a.stop, lastGood[crawl.PagePath(u)])
+		path := crawl.PagePath(u)
+		before, err := a.pageText(a.stop, lastGood[path])
 		if err != nil {
 			once.Do(func() { *firstErr = err })
 		}
-		return track.Collapsed(before, text)
+		return track.PageCollapsed(failures[path], before, text)
 	}
 }
 
