@@ -91,8 +91,9 @@ func (r *cardReader) names(n int, in card, places []*Place) bool {
 // findTerms gives each bare price the line above it, if all cards have that, and makes it part of the price's shape.
 func (r *cardReader) findTerms() {
 	for n := 1; n < len(r.lines); n++ {
-		if line, above := &r.lines[n], r.lines[n-1].text; line.priced && line.count == 0 && r.common[above] && !r.namesBelow[line.words] {
-			line.term, line.words, line.count = above, line.words.with(keyOf(above)), 1
+		if line, above := &r.lines[n], r.lines[n-1].text; line.valued && line.count == 0 &&
+			(line.priced && r.common[above] && !r.namesBelow[line.words] || r.common[above] && strings.HasSuffix(above, ":")) {
+			line.term, line.words, line.count, line.title = strings.TrimSuffix(above, ":"), line.words.with(keyOf(above)), 1, false
 		}
 	}
 }
@@ -136,7 +137,8 @@ func (l *layout) textLines() []textLine {
 			line.wording = wordingOf(line.text, values)
 			line.priced = slices.ContainsFunc(values, func(v value.Value) bool { return isPrice(line.text, v) })
 		}
-		line.title = !line.priced && isTitle(line.text)
+		// A line that opens with one of several numbers is a rating or a measurement.
+		line.title = !line.priced && isTitle(line.text) && (len(values) < 2 || values[0].From > 0)
 	}
 	return lines
 }
@@ -148,7 +150,7 @@ func isPrice(text string, v value.Value) bool {
 
 // isTitle reports whether a line could be a name: a few words that are no sentence and no item of a list.
 func isTitle(line string) bool {
-	const mostWords = 8
+	const mostWords = 16
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(line, "# "))
 	last, _ := utf8.DecodeLastRuneInString(line)
 	second, _ := utf8.DecodeRuneInString(line[min(utf8.RuneLen(first), len(line)):])
@@ -291,7 +293,7 @@ func (r *cardReader) nameOf(n int) (in card, start int, ok bool) {
 		closed, run = closed || own[len(own)-1] != run[len(run)-1], own
 	}
 	// Else it is the nearest, or the one above that if the nearest reads like a description.
-	if nearest := r.lines[run[0]]; !closed || len(run) > 3 {
+	if nearest := r.lines[run[0]]; !closed || len(run) > 3 || len(nearest.text) > maxWhole/2 {
 		keep := 1
 		if readsAsDescription(nearest.text) || nearest.valued {
 			keep = min(2, len(run))
@@ -300,12 +302,12 @@ func (r *cardReader) nameOf(n int) (in card, start int, ok bool) {
 	}
 	var names []string
 	for _, at := range slices.Backward(run) {
-		name := strings.Trim(r.lines[at].text, "#: ")
+		name := strings.Trim(withoutStars(r.lines[at].text), "#: ")
 		if names = append(names, name); !strings.Contains(name, " ") {
 			r.nameWords[name] = true
 		}
 	}
-	return card{name: joinLabel(names...), nearest: names[len(names)-1]}, run[len(run)-1], true
+	return card{name: joinLabel(slices.Compact(slices.Clone(names))...), nearest: names[len(names)-1]}, run[len(run)-1], true
 }
 
 // cards returns what each line stands under.

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"strings"
 
 	"fineprint.example/fineprint/internal/text/value"
@@ -15,7 +16,7 @@ func (e entry) label() string {
 	if e.standsOut {
 		place = ""
 	}
-	return joinLabel(opening(place, 2*labelBytes), ending(e.item, 2*labelBytes), opening(e.column, 2*labelBytes))
+	return joinLabel(ending(place, 2*labelBytes), ending(e.item, 2*labelBytes), opening(e.column, 2*labelBytes))
 }
 
 // labels says what each value of an entry belongs to. In a sentence that is the words around it, as far as the next
@@ -52,12 +53,11 @@ func (e entry) labels(values []value.Value) []string {
 		var own string
 		switch ahead, behind := ending(before(i), labelBytes), opening(after(i), labelBytes/2); {
 		case trail == "":
-			own = ahead
-			if own == "" {
+			if own = ahead; len(own) <= len("and") {
 				own = ending(lead, labelBytes)
 			}
 		case lead == "":
-			own = opening(after(i), labelBytes)
+			own = opening(cmp.Or(after(i), trail), labelBytes)
 		case ahead == "" || behind == "":
 			own = ahead + behind
 		default:

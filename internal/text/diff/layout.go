@@ -146,14 +146,15 @@ func Sentences(line string) []string {
 
 // addLine makes the entries of a line outside tables.
 func (l *layout) addLine(n int, text string, in card) {
+	text = withoutFootnotes(text)
 	parts := []string{text}
 	if len(text) > shortLine {
 		parts, in = Sentences(text), card{}
 	}
 	for _, part := range parts {
 		e := entry{line: n, text: part, place: in.name, nearest: in.nearest, standsOut: !in.isCard}
-		if n > 0 && len(text) <= shortLine {
-			e.above = wordingOf(l.lines[n-1], nil).words
+		if n > 0 && len(text) <= shortLine && !value.HoldsPrice(l.lines[n-1]) {
+			e.above = keyOf(l.lines[n-1])
 		}
 		values := findValues(part)
 		var own wording
@@ -170,6 +171,24 @@ func (l *layout) addLine(n int, text string, in card) {
 		e.keys = [looseness]key{place.with(own.exact), place.with(own.unitless), place.with(own.words), keyOf(in.nearest, in.term).with(own.unitless), keyOf(in.term).with(own.unitless)}
 		l.entries = append(l.entries, e)
 	}
+}
+
+// footnoteMark follows a word or a number with decimals. After a whole number it would be its cents, or a power.
+var footnoteMark = regexp.MustCompile(`([^\d\s]|\d[.,]\d+|^) ?\^(?:\d\d?\b|\([\d,()]+\))`)
+
+// withoutFootnotes drops the marks of footnotes, which are renumbered while nothing else changes.
+func withoutFootnotes(text string) string {
+	if !strings.Contains(text, "^") {
+		return text
+	}
+	return strings.TrimSpace(footnoteMark.ReplaceAllString(text, "$1"))
+}
+
+var stars = strings.NewReplacer("(*)", "", "(**)", "", "(***)", "", "*", "", "†", "", "‡", "")
+
+// withoutStars drops any mark of a footnote from a name.
+func withoutStars(name string) string {
+	return strings.TrimSpace(stars.Replace(withoutFootnotes(name)))
 }
 
 // cutLabel splits a line such as "Set-up: $20".

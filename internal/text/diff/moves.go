@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/text/value"
@@ -29,6 +31,8 @@ const (
 	maxMoves = 100_000
 	// maxWhole is the most bytes of a cell that is shown as one value.
 	maxWhole = 60
+	// enoughWords say what a value is for without the help of other values.
+	enoughWords = 6
 )
 
 // valueChange is what became of the values of one page.
@@ -119,6 +123,8 @@ func (c *valueChange) match(by int) {
 			}
 		case by == wordsKey && !isSameSentence(a.text, b.text):
 			continue
+		case by == nearPlaceKey && a.form == cell && isThreshold(a.item) && a.item != b.item:
+			continue
 		case by == nearPlaceKey && !readsAsDescription(a.nearest):
 		case by >= nearPlaceKey && a.place != b.place && !(a.standsOut && b.standsOut && a.form != cell):
 			if samePlace == nil {
@@ -194,10 +200,14 @@ func meanings(texts ...string) (all []string) {
 // isSameSentence reports whether two sentences with the same words and other values are about one thing. Few words
 // are not enough for that where all values differ: "Up to 2 kg $5" and "Up to 5 kg $9" are two offers.
 func isSameSentence(a, b string) bool {
-	const enoughWords = 6
 	olds, news := meanings(a), meanings(b)
 	keepsOne := len(olds) > 0 && len(news) > 0 && (olds[0] == news[0] || olds[len(olds)-1] == news[len(news)-1])
 	return (keepsOne || wordingOf(b, findValues(b)).count >= enoughWords) && !shifted([]string{a}, []string{b})
+}
+
+// isThreshold reports whether the price in a row's name is most of that name, as in "Orders over $50".
+func isThreshold(name string) bool {
+	return value.HoldsPrice(name) && wordingOf(name, findValues(name)).count < enoughWords
 }
 
 // samePlace returns a test of whether two names can be those of one card or table. They can if they differ only in a
@@ -274,17 +284,25 @@ func (e entry) move(label, old, now string, kind value.Kind) Move {
 	return Move{Move: record.Move{Label: label, Old: old, New: now}, Kind: kind, Count: 1, line: e.line + 1}
 }
 
-// findValues leaves out the number of a clause. It takes a number for money if it has cents, or has decimals and stands
+// findValues leaves out the number of a clause or footnote. It takes a number for money if it has cents, or has decimals and stands
 // alone, as in a table whose header names the currency.
 func findValues(text string) []value.Value {
 	number, _ := cutNumbering(text)
-	values := slices.DeleteFunc(value.Find(text), func(v value.Value) bool { return v.From < len(number) })
+	values := slices.DeleteFunc(value.Find(text), func(v value.Value) bool {
+		isFootnote := v.From == 0 && v.To <= 2 && v.Kind == value.Number && len(text) > shortLine/2 && startsSentence(text[v.To:])
+		return v.From < len(number) || isFootnote
+	})
 	for i, v := range values {
 		if own := text[v.From:v.To]; v.Kind == value.Number && (value.HasCents(own) || own == text && strings.Count(own, ".")+strings.Count(own, ",") == 1) {
 			values[i].Kind = value.Money
 		}
 	}
 	return values
+}
+
+func startsSentence(text string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text))
+	return unicode.IsUpper(first)
 }
 
 // wordsAround returns the words before each value and after the last.

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"encoding/csv"
 	"regexp"
 	"slices"
@@ -120,7 +121,7 @@ func (l *layout) titleAbove(first int, last table) string {
 	const reach = 3
 	for n := first - 1; n >= max(first-reach, last.end()); n-- {
 		if isTitle(l.lines[n]) {
-			return l.lines[n]
+			return withoutStars(l.lines[n])
 		}
 	}
 	if last.place != nil && first == last.end() {
@@ -129,16 +130,13 @@ func (l *layout) titleAbove(first int, last table) string {
 	return ""
 }
 
-// namesColumns reports whether a row could be a header: it has no bare price, and no mark or word that repeats.
+// namesColumns reports whether a row could be a header: it has words, and no bare price and no mark.
 func namesColumns(row []string) bool {
 	named := 0
-	for i, cell := range row[1:] {
+	for _, cell := range row[1:] {
 		switch {
-		case cell == "" || cell == fromLeft:
-		case !strings.ContainsFunc(cell, value.IsWordRune), len(cell) > shortLine,
-			value.HoldsPrice(cell) && !hasWord(withoutValues(cell)),
-			!hasWord(cell) && !value.HoldsYear(cell) && row[0] != "",
-			row[0] != "" && columnName(cell) == columnName(row[i]):
+		case cell == "" || cell == fromLeft || cell == fromAbove:
+		case !strings.ContainsFunc(cell, value.IsWordRune), len(cell) > shortLine, isBarePrice(cell), !hasWord(cell) && !value.HoldsYear(cell) && row[0] != "":
 			return false
 		default:
 			named++
@@ -147,38 +145,69 @@ func namesColumns(row []string) bool {
 	return named > 0
 }
 
+func isBarePrice(cell string) bool {
+	values := findValues(cell)
+	return len(values) > 0 && weightiestKind(values) <= value.Percentage && !hasWord(withoutValues(cell))
+}
+
+// subtitle returns the one filled cell of a row that is a title within its table, or "".
+func subtitle(row []string) string {
+	filled := slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return cell == "" || cell == fromLeft })
+	if len(filled) != 1 || len(row) < 3 && row[1] != fromLeft || !hasWord(filled[0]) || value.HoldsPrice(filled[0]) {
+		return ""
+	}
+	return filled[0]
+}
+
 // readHeader finds the names of the columns: in the first rows, or in the table that a subheading interrupts.
 func (t *table) readHeader(last table) {
-	top := t.rows[0]
-	continues := last.place != nil && len(last.place.Header) == len(top) && t.first-last.end() <= 1
-	// Words above numbers are a header, but after a subheading they may be a row, such as "Support | Mail | Phone".
-	isHeader := len(t.rows) > 1 && namesColumns(top)
-	if isHeader && top[0] != "" && (continues || slices.ContainsFunc(top[1:], value.HasDigit)) {
-		isHeader = continues && top[0] == last.rows[0][0] ||
-			!slices.ContainsFunc(top[1:], isBareAmount) && slices.ContainsFunc(slices.Concat(top[1:], t.rows[1][1:]), value.HoldsPrice)
-	}
-	if !isHeader {
+	continues := last.place != nil && len(last.place.Header) == len(t.rows[0]) && t.first-last.end() <= 1
+	if !t.opensWithHeader(last, continues) {
 		if continues {
 			t.place.Header = last.place.Header
 		}
 		return
 	}
+	// A header goes on in rows that have gaps or give units, as "| Day | Night" does below "Meter | Double | ←".
+	const mostRows = 4
 	t.headerRows = 1
-	if next := t.rows[1]; len(t.rows) > 2 && (next[0] == "" || next[0] == fromAbove || next[0] == top[0]) && namesColumns(next) {
-		t.headerRows = 2
+	for n := 1; n < min(mostRows, len(t.rows)-1) && namesColumns(t.rows[n]); n++ {
+		row := t.rows[n]
+		if row[0] != "" && row[0] != fromAbove && row[0] != t.rows[0][0] && !slices.Contains(t.rows[0], fromLeft) {
+			break
+		}
+		if subtitle(row) == "" {
+			t.headerRows = n + 1
+		}
 	}
-	t.place.Header = make([]string, len(top))
+	header := make([]string, len(t.rows[0]))
 	for _, row := range t.rows[:t.headerRows] {
 		name := ""
 		for i, cell := range row {
 			if cell != fromLeft {
-				name = columnName(cell)
+				name = nameIn(cell)
 			}
-			if name != t.place.Header[i] && cell != fromAbove {
-				t.place.Header[i] = joinLabel(t.place.Header[i], name)
+			if name != header[i] && cell != fromAbove {
+				header[i] = joinLabel(header[i], name)
 			}
 		}
 	}
+	t.place.Header = header
+}
+
+// opensWithHeader tells a header from a first row such as "Support | Mail | Phone" or "Storage | 5 GB | 10 GB".
+func (t table) opensWithHeader(last table, continues bool) bool {
+	top := t.rows[0]
+	switch {
+	case len(t.rows) == 1 || !namesColumns(top):
+		return false
+	case top[0] == "", continues && top[0] == last.rows[0][0]:
+		return true
+	case slices.ContainsFunc(top[1:], isBareAmount), len(top) > 2 && top[1] != "" && top[1] != fromLeft && nameIn(top[1]) == nameIn(top[2]):
+		return false
+	}
+	return !continues && !slices.ContainsFunc(top[1:], value.HasDigit) ||
+		slices.ContainsFunc(slices.Concat(t.rows[:min(len(t.rows), 5)]...), value.HoldsPrice) && (!continues || slices.ContainsFunc(t.rows[1][1:], value.HoldsPrice))
 }
 
 // isBareAmount is true for "10 GB", and false for what more often names a column: "12 months" or "2027".
@@ -188,12 +217,14 @@ func isBareAmount(cell string) bool {
 		!strings.HasSuffix(meaning, "/month") && !strings.HasSuffix(meaning, "/year")
 }
 
-// columnName leaves out the price of a header such as "Pro $19/mo", which is a value of that column.
-func columnName(cell string) string {
-	if !value.HoldsPrice(cell) {
-		return cell
+// nameIn leaves out of a cell such as "Pro^2 $19/mo" what can change while it names the same row or column.
+func nameIn(cell string) string {
+	if cell = withoutStars(cell); value.HoldsPrice(cell) {
+		if name := withoutValues(cell, value.Money); hasWord(name) {
+			return name
+		}
 	}
-	return withoutValues(cell, value.Money)
+	return cell
 }
 
 // namingColumns returns the columns that can say what a row is: not prices, not empty, and no running number.
@@ -204,7 +235,7 @@ func namingColumns(rows [][]string) []int {
 	for c := 0; c < len(rows[0]) && len(columns) < most; c++ {
 		prices, filled := 0, 0
 		for _, row := range rows {
-			if value.HoldsPrice(row[c]) && !hasWord(withoutValues(row[c])) {
+			if isBarePrice(row[c]) {
 				prices++
 			}
 			if strings.ContainsFunc(row[c], value.IsWordRune) && (len(columns) == 0 || hasWord(row[c])) {
@@ -228,55 +259,93 @@ func isNumbered(rows [][]string) bool {
 	return true
 }
 
-// rowNames returns what each row is called, and how many of the naming columns that takes: one, and more where that
-// is a mere code or several rows share it.
-func rowNames(rows [][]string, columns []int) (names []string, used []int) {
-	names, used = make([]string, len(rows)), make([]int, len(rows))
-	count := map[string]int{}
+// rowName is what a row is called.
+type rowName struct {
+	// full takes the first of the naming columns, and more of them where that is a mere code or several rows share it.
+	full    string
+	columns int
+	// loose is the first of them without any price in it.
+	loose string
+	// under is the title within the table that it stands under.
+	under string
+}
+
+func rowNames(rows [][]string, columns []int) []rowName {
+	names := make([]rowName, len(rows))
+	under := ""
+	for i, row := range rows {
+		under = cmp.Or(subtitle(row), under)
+		names[i].under = withoutStars(under)
+	}
+	type sibling struct{ under, name string }
+	count := map[sibling]int{}
 	for depth, c := range columns {
-		next := map[string]int{}
+		next := map[sibling]int{}
 		above := ""
 		for i, row := range rows {
+			name := &names[i]
 			if row[c] != fromAbove && (row[c] != "" || depth > 0) {
-				above = row[c]
+				above = withoutStars(strings.TrimPrefix(row[c], fromLeft))
 			}
-			isCode := depth == 1 && c == columns[0]+1 && value.HasDigit(names[i]) && !strings.Contains(names[i], " ") && !value.HasDigit(above)
-			if depth == 0 || used[i] == depth && (count[names[i]] > 1 || isCode) {
-				names[i], used[i] = joinLabel(names[i], strings.TrimPrefix(above, fromLeft)), depth+1
+			isCode := depth == 1 && c == columns[0]+1 && value.HasDigit(name.full) && !strings.Contains(name.full, " ") && hasWord(above) && !value.HasDigit(above)
+			if depth == 0 {
+				name.loose = nameIn(above)
 			}
-			next[names[i]]++
+			if depth == 0 || name.columns == depth && (count[sibling{name.under, name.full}] > 1 || isCode) {
+				name.full, name.columns = joinLabel(name.full, above), depth+1
+			}
+			next[sibling{name.under, name.full}]++
 		}
 		count = next
 	}
-	return names, used
+	return names
+}
+
+// columnKeys tells the columns of a table apart: by their name, and where that is shared or missing, by their place.
+func columnKeys(header []string, width int) []key {
+	keys := make([]key, width)
+	count, seen := map[string]int{}, map[string]int{}
+	for _, name := range header {
+		count[name]++
+	}
+	for c := range keys {
+		if header == nil || header[c] == "" {
+			keys[c] = keyOf(strconv.Itoa(c), strconv.Itoa(width))
+			continue
+		}
+		seen[header[c]]++
+		keys[c] = keyOf(header[c], strconv.Itoa(seen[header[c]]), strconv.Itoa(count[header[c]]))
+	}
+	return keys
 }
 
 func (l *layout) addTable(t table) {
 	body, header := t.rows[t.headerRows:], t.place.Header
-	columns := namingColumns(body)
-	names, used := rowNames(body, columns)
-	place, numbered := keyOf(t.place.Name), isNumbered(body)
+	naming, numbered := namingColumns(body), isNumbered(body)
+	names := append(make([]rowName, t.headerRows), rowNames(body, naming)...)
+	columns := columnKeys(header, len(t.rows[0]))
 	for i, row := range t.rows {
 		l.places[t.first+i] = t.place
-		item, naming := "", []int(nil)
-		if i >= t.headerRows {
-			item, naming = names[i-t.headerRows], columns[:used[i-t.headerRows]]
+		name := names[i]
+		if i >= t.headerRows && subtitle(row) != "" {
+			continue
 		}
-		first, _, _ := strings.Cut(item, " · ")
+		place := joinLabel(t.place.Name, name.under)
+		placeKey, fullKey, looseKey := keyOf(place), keyOf(name.full), keyOf(name.loose)
 		for c, text := range row {
-			if slices.Contains(naming, c) || c == 0 && numbered || i < t.headerRows && !value.HoldsPrice(text) || text == fromLeft {
+			// A price in a header is a value of its column.
+			isName := i < t.headerRows || slices.Contains(naming[:name.columns], c)
+			if isName && (i >= t.headerRows || !value.HoldsPrice(text)) || c == 0 && numbered || text == fromLeft || text == fromAbove {
 				continue
 			}
-			e := entry{line: t.first + i, text: text, place: t.place.Name, item: item, form: cell, standsOut: item != ""}
-			// With no name, a column is known by its place in a row of this width.
-			column := keyOf(strconv.Itoa(c), strconv.Itoa(len(row)))
+			e := entry{line: t.first + i, text: withoutFootnotes(text), place: place, item: name.full, form: cell, standsOut: name.full != ""}
 			if header != nil && header[c] != "" {
-				e.column, column = header[c], keyOf(header[c])
-			} else if len(row)-len(naming) > 1 && text != "" {
+				e.column = header[c]
+			} else if len(row)-name.columns > 1 {
 				e.column = "column " + strconv.Itoa(c+1)
 			}
-			own := keyOf(item).with(column)
-			e.keys = [looseness]key{exactKey: place.with(own), nearPlaceKey: place.with(keyOf(first)).with(column), placelessKey: own}
+			own := fullKey.with(columns[c])
+			e.keys = [looseness]key{exactKey: placeKey.with(own), nearPlaceKey: placeKey.with(looseKey).with(columns[c]), placelessKey: own}
 			l.entries = append(l.entries, e)
 		}
 	}

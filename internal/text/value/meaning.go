@@ -131,6 +131,8 @@ func dateMeaning(tokens []string) string {
 	case len(months) == 1 && len(numbers) == 2 && isYear(numbers[0]) != isYear(numbers[1]):
 		return day(slices.Max(numbers), months[0], slices.Min(numbers))
 	case len(months) > 0 || strings.ContainsAny(written, dateSigns) && len(numbers) != 3:
+	case len(numbers) == 2 && strings.Contains(written, "/"):
+		return day(numbers[1], numbers[0], 0)
 	case len(numbers) <= 2:
 		hour := numbers[0]
 		if strings.HasSuffix(written, "pm") {

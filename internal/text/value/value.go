@@ -52,7 +52,7 @@ func Find(line string) []Value {
 
 var (
 	numericDate = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?(T.*)?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|\d\d?:\d\d(:\d\d)?([ap]m)?|\d\d?([ap]m|h\d\d))$`)
+		return regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?(T.*)?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/(\d\d?/|20)\d\d|\d\d\.\d\d\.\d\d|\d\d?:\d\d(:\d\d)?([ap]m)?|\d\d?([ap]m|h\d\d))$`)
 	})
 	dayOrYear = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d\d?(st|nd|rd|th|er)?|\d{4})$`) })
 )
@@ -204,11 +204,18 @@ func (s scanner) period(i int) int {
 		case isWord && (link == "per" || link == "/" && (next == at+1 || RoleOf(word) == Unit)),
 			RoleOf(word) == Unit && slices.Contains(periodLinks, link):
 			i = next + 1
+			for i < next+3 && isHan(word) && isHan(s.at(i)) { // each character is a token
+				i++
+			}
 		default:
 			return i
 		}
 	}
 	return i
+}
+
+func isHan(token string) bool {
+	return strings.ContainsFunc(token, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 }
 
 func unitKind(token string) Kind {

@@ -37,7 +37,7 @@ func TestSpellingsOfOneValueHaveOneMeaning(t *testing.T) {
 		"$5 per month|$5/mo|$5 a month|$5 monthly", "$5 per week", "$5", "100 MB|100MB", "100 Mb",
 		"thirty days|30 days|30 Tage", "30 business days", "twenty-four hours|24 h", "20 %|20%|20 percent",
 		"2 March 2027|March 2nd, 2027|2027-03-02|02.03.2027|2. März 2027|2027年3月2日", "3 February 2027", "02/03/2027", "03/02/2027",
-		"31/03/2027|03/31/2027|31 Mar 2027", "March 2027", "6 pm|18:00|6:00pm|18h00|18 Uhr", "6 am", "Monday|Montag|monday",
+		"31/03/2027|03/31/2027|31 Mar 2027", "March 2027|03/2027", "6 pm|18:00|6:00pm|18h00|18 Uhr", "6 am", "Monday|Montag|monday",
 		"from 5 € a month|from  €5/month", "From 5 € a month",
 	} {
 		all := strings.Split(spellings, "|")
