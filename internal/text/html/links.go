@@ -1,0 +1,191 @@
+package html
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+// Hyperlink is a link to an http or https address.
+type Hyperlink struct {
+	// URL is absolute. Words are what the visitor clicks on.
+	URL, Words string
+	// InText tells a link in the text from one in the margin, or in a part that select or exclude leave out.
+	InText bool
+	// Document is set where it leads to a PDF, Word or Excel file.
+	Document bool
+}
+
+// Links returns the links of the whole page in its order. The text is that of the roots.
+func (p *Page) Links(roots []*Box) (links []Hyperlink) {
+	inText := make([]bool, len(p.boxes))
+	for _, root := range roots {
+		root.Walk(func(b *Box) bool {
+			inText[b.Index] = b == root || b.Place == InText
+			return inText[b.Index]
+		})
+	}
+	p.Root().Walk(func(b *Box) bool {
+		href := ""
+		if b.Is(atom.A, atom.Area) {
+			href = b.Attr("href")
+		} else if b.Is(atom.Frame) {
+			href = b.Attr("src")
+		}
+		if target := p.resolve(href); isOnTheWeb(target) {
+			links = append(links, Hyperlink{URL: target.String(), Words: linkWords(b), InText: inText[b.Index], Document: leadsToDocument(b)})
+		}
+		return true
+	})
+	return links
+}
+
+// linkWords returns a link's text, or else its label or that of its picture.
+func linkWords(link *Box) string {
+	if link.Chars > 0 {
+		return link.Words()
+	}
+	if labelled := link.First(func(b *Box) bool { return labelOf(b) != "" }); labelled != nil {
+		return labelOf(labelled)
+	}
+	return ""
+}
+
+var withoutLineBreaks = strings.NewReplacer("\n", "", "\r", "", "\t", "")
+
+// resolve returns the absolute form of a link, or nil.
+func (p *Page) resolve(href string) *url.URL {
+	if href = strings.TrimSpace(href); href == "" {
+		return nil
+	}
+	target, _ := p.base.Parse(withoutLineBreaks.Replace(href))
+	return target
+}
+
+func isOnTheWeb(target *url.URL) bool {
+	return target != nil && (target.Scheme == "http" || target.Scheme == "https")
+}
+
+// shownTarget returns what is written after a link's words, or "". A new file under the same words is a change, so
+// a document always shows its address.
+func (w *writer) shownTarget(link *Box) string {
+	href := strings.TrimSpace(link.Attr("href"))
+	if w.Links {
+		return w.page.comparedTarget(href)
+	}
+	if leadsToDocument(link) {
+		return withoutQuery(w.page.resolve(href))
+	}
+	return ""
+}
+
+// comparedTarget returns a link's target as the links key compares it: absolute, and without the parameters that
+// only count clicks. It is empty for a link that leads nowhere else.
+func (p *Page) comparedTarget(href string) string {
+	if _, scrambled, ok := strings.Cut(href, "/cdn-cgi/l/email-protection"); ok {
+		if address, ok := unscramble(strings.TrimPrefix(scrambled, "#")); ok {
+			return "mailto:" + address
+		}
+		return ""
+	}
+	if strings.HasPrefix(href, "#") || hasPrefixFold(href, "javascript:") {
+		return ""
+	}
+	target := p.resolve(href)
+	if target == nil {
+		return href
+	}
+	target.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(target.RawQuery, "&"), func(pair string) bool {
+		key, _, _ := strings.Cut(pair, "=")
+		return strings.HasPrefix(key, "utm_") || key == "gclid" || key == "fbclid" || key == "_ga" || key == "_gl"
+	}), "&")
+	return target.String()
+}
+
+// withoutQuery returns an address without the parts that hold sessions and signatures. Of the query it keeps only
+// the name of a document, as in /download?file=terms-v2.pdf.
+func withoutQuery(target *url.URL) string {
+	if target == nil {
+		return ""
+	}
+	bare := url.URL{Scheme: target.Scheme, Host: target.Host}
+	bare.Path, _, _ = strings.Cut(target.Path, ";")
+	if !namesDocument(bare.Path) {
+		bare.RawQuery = documentParameter(target.RawQuery)
+	}
+	return bare.String()
+}
+
+func leadsToDocument(link *Box) bool {
+	href, _, _ := strings.Cut(strings.TrimSpace(link.Attr("href")), "#")
+	file, query, _ := strings.Cut(href, "?")
+	file, _, _ = strings.Cut(file, ";")
+	return namesDocument(file) || documentParameter(query) != "" ||
+		href != "" && (link.Attr("type") == "application/pdf" || namesDocument(link.Attr("download")))
+}
+
+func documentParameter(query string) string {
+	for parameter := range strings.SplitSeq(query, "&") {
+		if namesDocument(parameter) {
+			return parameter
+		}
+	}
+	return ""
+}
+
+func namesDocument(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".pdf", ".doc", ".docx", ".xls", ".xlsx":
+		return true
+	}
+	return false
+}
+
+// FrameAddress returns the web address that b shows, if it is a frame, object or embed that a visitor can see.
+func (p *Page) FrameAddress(b *Box) *url.URL {
+	const minSize = 10 // smaller frames count visits
+	if !b.Is(atom.Iframe, atom.Frame, atom.Object, atom.Embed) || b.IsHidden() ||
+		b.integer("width", minSize) < minSize || b.integer("height", minSize) < minSize {
+		return nil
+	}
+	for _, key := range []string{"src", "data", "data-src"} {
+		if target := p.resolve(b.Attr(key)); isOnTheWeb(target) {
+			return target
+		}
+	}
+	return nil
+}
+
+// frame writes what a frame, object or embed shows, or else its address.
+func (w *writer) frame(b *Box) {
+	target := w.page.FrameAddress(b)
+	if target == nil {
+		w.inside(b)
+		return
+	}
+	var text, margin string
+	if w.ReadFrame != nil && w.place == InText && w.failure == nil {
+		text, margin, w.failure = w.ReadFrame(target.String())
+	}
+	w.endBlock()
+	if text == "" {
+		w.out.Text("<" + withoutQuery(target) + ">")
+		if target.RawQuery != "" {
+			w.note("frame", target.String())
+		}
+	} else if w.out.Cells > 0 {
+		w.out.Text(text)
+	} else {
+		w.out.Literal(text)
+	}
+	w.endBlock()
+	w.margin.addLines(Outside, margin)
+
+	// What an object holds is shown only where it fails, and is mostly the same file again.
+	if b.Chars > 0 {
+		w.margin.add(MarginLine{Words: b.Words(), Place: InMarkup})
+	}
+}

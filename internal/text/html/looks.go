@@ -1,0 +1,211 @@
+package html
+
+import (
+	"iter"
+	"math"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// looks is a set of ways in which an element is shown. Linked style sheets are not fetched, so they are told from
+// its name, its attributes and the usual names of classes. None of them decides what is text.
+type looks uint16
+
+const (
+	struck looks = 1 << iota
+	// former is a price that no longer holds, which is shown struck out.
+	former
+	raised
+	// cents is the small part of a price.
+	cents
+	icon
+	tick
+	cross
+	hidden
+	disabled
+	// hasData is set where an attribute may hold a price.
+	hasData
+
+	// These words of a class mean former when both are there.
+	price
+	old
+)
+
+// maxValueChars is the length up to which an element can be one value.
+const maxValueChars = 35
+
+func (b *Box) isStruck() bool {
+	return b.looks&struck != 0 || b.looks&former != 0 && b.Chars <= maxValueChars
+}
+
+// IsHidden reports whether the markup itself says that b is not shown at first.
+func (b *Box) IsHidden() bool { return b.looks&hidden != 0 }
+
+func looksOfElement(name atom.Atom) looks {
+	switch name {
+	case atom.S, atom.Del, atom.Strike:
+		return struck
+	case atom.Sup:
+		return raised
+	}
+	return 0
+}
+
+func looksOfAttribute(a *html.Attribute) looks {
+	switch a.Key {
+	case "style":
+		return looksOfStyle(a.Val)
+	case "hidden":
+		return hidden
+	case "disabled":
+		return disabled
+	case "aria-disabled":
+		if a.Val == "true" {
+			return disabled
+		}
+	case "data-icon":
+		return looksOfClasses(a.Val)&(tick|cross) | icon
+	case "role":
+		switch a.Val {
+		case "deletion":
+			return struck
+		case "superscript":
+			return raised
+		case "img":
+			return icon
+		}
+	case "href", "id", "src", "type", "rel", "target", "title", "alt": // the commonest, which hold no data
+	default:
+		return hasData
+	}
+	return 0
+}
+
+func looksOfStyle(style string) (found looks) {
+	for declaration := range strings.SplitSeq(strings.ToLower(style), ";") {
+		property, value, _ := strings.Cut(declaration, ":")
+		switch property, value = strings.TrimSpace(property), strings.TrimSpace(value); {
+		case strings.HasPrefix(property, "text-decoration") && strings.Contains(value, "line-through"):
+			found |= struck
+		case property == "vertical-align" && strings.HasPrefix(value, "super"):
+			found |= raised
+		case property == "display" && strings.HasPrefix(value, "none"), property == "visibility" && strings.HasPrefix(value, "hidden"):
+			found |= hidden
+		}
+	}
+	return found
+}
+
+func looksOfClasses(classes string) (found looks) {
+	for class := range strings.FieldsSeq(classes) {
+		switch {
+		case strings.ContainsAny(class, ":["): // a utility that applies only at times, such as "hover:line-through"
+		case strings.HasSuffix(class, "line-through"):
+			found |= struck
+		case class == "hidden", class == "hide", class == "invisible", class == "d-none", class == "is-hidden", class == "u-hidden",
+			strings.HasSuffix(class, "--hidden"):
+			found |= hidden
+		default:
+			found |= looksOfName(class)
+		}
+	}
+	return found
+}
+
+// NameWords returns the words of a class, id or file name as they are written: "siteFooter__links" has "site",
+// "Footer" and "links".
+func NameWords(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start, end := 0, 0; end < len(name); start = end {
+			for end < len(name) && isLetter(name[end]) && (end == start || name[end] >= 'a' || name[end-1] < 'a') {
+				end++
+			}
+			if end == start {
+				end++
+			} else if !yield(name[start:end]) {
+				return
+			}
+		}
+	}
+}
+
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// looksOfName reads the words of one class, or of an icon's file name.
+func looksOfName(name string) (found looks) {
+	for word := range NameWords(name) {
+		switch strings.ToLower(word) {
+		case "has", "with", "no", "not", "without": // what follows is somewhere else, or nowhere
+			return found
+		case "strike", "striked", "struck", "crossed", "streichpreis", "tachado", "oldprice":
+			found |= former
+		case "strikethrough", "strikeout", "linethrough", "durchgestrichen":
+			found |= struck
+		case "sup", "superscript":
+			found |= raised
+		case "cents", "cent", "decimal", "decimals", "fraction", "super":
+			found |= cents
+		case "icon", "icons", "ico", "fa", "fas", "far", "bi", "glyphicon", "lucide", "mdi", "octicon", "dashicons":
+			found |= icon
+		case "check", "checkmark", "tick", "yes", "included", "available":
+			found |= tick
+		case "cross", "times", "xmark", "excluded", "unavailable":
+			found |= cross
+		case "disabled":
+			found |= disabled
+		case "price", "prices", "preis", "prix", "precio":
+			found |= price
+		case "old", "was", "former", "previous", "original", "compare":
+			found |= old
+		}
+	}
+	if found&(price|old) == price|old {
+		found |= former
+	}
+	return found
+}
+
+// strikingSelectors returns the selectors by which a style sheet strikes text out, if they ask only about classes
+// and ids.
+func strikingSelectors(sheet string) (selectors []string) {
+	for {
+		before, rest, found := strings.Cut(sheet, "line-through")
+		if sheet = rest; !found {
+			return selectors
+		}
+		open := strings.LastIndexAny(before, "{}")
+		if open < 0 || before[open] != '{' || !strings.Contains(before[max(open, strings.LastIndexByte(before, ';')):], "text-decoration") {
+			continue
+		}
+		for selector := range strings.SplitSeq(before[strings.LastIndexAny(before[:open], "{}/;")+1:open], ",") {
+			if strings.ContainsAny(selector, ".#") && !strings.ContainsAny(selector, "[:<~") {
+				selectors = append(selectors, selector)
+			}
+		}
+	}
+}
+
+// strike marks what the page's own selectors match, in a page whose elements are nested at most depth deep.
+func (p *Page) strike(selectors []string, depth int) {
+	steps := 5e8 // that matching may take at worst
+	for _, text := range selectors {
+		// Each further part of a selector may be tried on every ancestor.
+		parts := len(strings.Fields(strings.ReplaceAll(text, ">", " ")))
+		cost := float64(len(p.boxes)) * (10 + math.Pow(float64(depth)/2, float64(parts-1)))
+		selector, err := cascadia.Parse(text)
+		if err != nil || cost > steps {
+			continue
+		}
+		steps -= cost
+		for i := range p.boxes {
+			if b := &p.boxes[i]; b.Chars > 0 && len(b.Node.Attr)+parts > 1 && selector.Match(b.Node) {
+				b.looks |= struck
+			}
+		}
+	}
+}

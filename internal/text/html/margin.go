@@ -1,0 +1,89 @@
+package html
+
+import (
+	"cmp"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"fineprint.example/fineprint/internal/text/lines"
+)
+
+// margin collects the lines beside a text. A nil one takes none.
+type margin struct {
+	text  *lines.Builder
+	lines []MarginLine
+}
+
+func (m *margin) add(line MarginLine) {
+	if m == nil || line.Words == "" {
+		return
+	}
+	// A new file name says that the picture is new, however much it looks like an id. A price is never one.
+	if line.Label != "picture" && line.Label != "data" {
+		line.Words = mask(line.Words)
+	}
+	line.After = m.text.Count()
+	m.lines = append(m.lines, line)
+}
+
+func (m *margin) addLines(place Place, text string) {
+	for line := range strings.Lines(text) {
+		m.add(MarginLine{Words: strings.TrimSuffix(line, "\n"), Place: place})
+	}
+}
+
+// note adds to the margin what markup alone says.
+func (w *writer) note(label, words string) {
+	if w.margin != nil && words != "" {
+		w.margin.add(MarginLine{Label: label, Words: lines.One(words), Place: InMarkup})
+	}
+}
+
+// noteMarkup notes what an element says beside its text.
+func (w *writer) noteMarkup(b *Box) {
+	if b.looks&hasData != 0 {
+		w.dataInAttributes(b)
+	}
+	if w.margin == nil {
+		return
+	}
+	// Menus are full of parts that open and close, and of pictures that say nothing.
+	inMenu := w.place == InNavigation || w.place == InMarkup
+	if b.IsHidden() && b.Chars > 0 && !inMenu {
+		w.note("hidden", firstWords(b))
+	}
+	if b.looks&disabled != 0 && !inMenu {
+		w.note("disabled", cmp.Or(firstWords(b), b.Attr("value"), b.Attr("aria-label"), b.Attr("name")))
+	}
+	switch b.Node.DataAtom {
+	case atom.Html:
+		w.note("title", w.page.Title)
+		w.note("refresh", w.page.Refresh)
+	case atom.Script:
+		w.dataIn(rawText(b.Node))
+	case atom.Img:
+		if !inMenu && isLarge(b) {
+			w.note("picture", fileName(b))
+		}
+	case atom.Input, atom.Textarea:
+		w.margin.add(MarginLine{Words: lines.One(b.Attr("placeholder")), Place: InLabel})
+	}
+}
+
+// firstWords returns the start of b's first line, which is enough to tell which part is meant.
+func firstWords(b *Box) string {
+	const maxBytes, maxBoxes = 120, 100
+	var words lines.Builder
+	b.First(func(inner *Box) bool {
+		if inner.IsText() {
+			words.Text(inner.Node.Data)
+		}
+		return words.Len() > maxBytes || inner.Index-b.Index > maxBoxes || words.Len() > 0 && (inner.Block || inner.Is(atom.Br))
+	})
+	line := words.String()
+	if len(line) > maxBytes {
+		return strings.ToValidUTF8(line[:maxBytes], "") + "…"
+	}
+	return line
+}

@@ -1,0 +1,220 @@
+package html
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/lines"
+)
+
+// Options say how a page is written.
+type Options struct {
+	// Links writes each link's target after its words.
+	Links bool
+	// ReadFrame is asked about each frame in the text. Where it is nil or gives no text, the address is written.
+	ReadFrame func(address string) (text, margin string, failure *record.Failure)
+}
+
+// Output is all that a page says.
+type Output struct {
+	Text   string
+	Margin []MarginLine
+}
+
+// MarginLine is a line of the margin, with its tokens masked.
+type MarginLine struct {
+	// Label, such as "hidden", is set where markup alone says the words.
+	Label, Words string
+	Place        Place
+	// After is the number of lines of the text that come before it.
+	After int
+}
+
+// String returns the line as the margin holds it.
+func (l MarginLine) String() string {
+	if l.Label == "" {
+		return l.Words
+	}
+	return "[" + l.Label + "] " + l.Words
+}
+
+// Write returns the text and the margin of some boxes. It fails only where a frame does.
+func (p *Page) Write(roots []*Box, options Options) (Output, *record.Failure) {
+	w := writer{page: p, Options: options, sink: sink{out: &lines.Builder{Marked: true}}, margin: &margin{}}
+	w.margin.text = w.out
+	for _, root := range roots {
+		w.out.Grow(int(root.Chars) * 5 / 4)
+		w.root(root)
+	}
+	if w.failure != nil {
+		return Output{}, w.failure
+	}
+	return Output{Text: w.out.String(), Margin: w.margin.lines}, nil
+}
+
+// Lines returns the text of one box, and no margin.
+func (p *Page) Lines(root *Box) string {
+	w := writer{page: p, sink: sink{out: &lines.Builder{Marked: true}}}
+	w.root(root)
+	return w.out.String()
+}
+
+// writer writes boxes as lines.
+type writer struct {
+	Options
+	sink
+	page    *Page
+	margin  *margin // nil where none is wanted
+	failure *record.Failure
+}
+
+// sink is where lines go at the moment, with what is open there.
+type sink struct {
+	out   *lines.Builder
+	place Place
+	// How many of each kind of element are open.
+	inPre, inControl, inItem int
+	// afterBlock holds lines that follow the current block.
+	afterBlock []string
+	// spans says, for each column of the table, how many more rows the cell above takes.
+	spans []int
+}
+
+// root writes a box as lines of its own, with the looks that it inherits, whatever its place.
+func (w *writer) root(b *Box) {
+	w.out.Struck = b.Closest((*Box).isStruck) != nil
+	if w.inPre = 0; b.Closest(keepsLines) != nil {
+		w.inPre = 1
+	}
+	w.box(b)
+	w.endBlock()
+}
+
+// inside writes what is in b, each part where it belongs.
+func (w *writer) inside(b *Box) {
+	var previous *Box
+	for i := 1; i < len(b.all); {
+		child := &b.all[i]
+		if w.leavesOut(child) {
+			i += w.leaveOut(b.all[i:])
+			continue
+		}
+		if previous != nil && w.standApart(previous, child) {
+			w.out.Space()
+		}
+		w.box(child)
+		previous, i = child, i+len(child.all)
+	}
+}
+
+func (w *writer) leavesOut(b *Box) bool {
+	return b.Place == Excluded || b.Place != InText && w.place == InText
+}
+
+// leaveOut writes the first of these boxes to the margin, with the siblings that follow it to the same place, and
+// returns how many boxes that took. The text gets no new line for them, since they may come and go.
+func (w *writer) leaveOut(boxes []Box) (taken int) {
+	first, text := &boxes[0], w.sink
+	w.sink = sink{out: &lines.Builder{Marked: true}, place: first.Place}
+	for ; taken < len(boxes) && boxes[taken].Place == first.Place; taken += len(boxes[taken].all) {
+		b := &boxes[taken]
+		if b.Block {
+			text.out.Space()
+		}
+		if w.margin != nil && b.Place != Excluded {
+			w.box(b)
+		}
+	}
+	w.endBlock()
+	w.margin.addLines(w.place, w.out.String())
+	w.sink = text
+	return taken
+}
+
+func (w *writer) box(b *Box) {
+	switch {
+	case !b.IsText():
+	case w.inPre > 0 && w.out.Cells == 0:
+		w.out.Literal(b.Node.Data)
+		return
+	default:
+		w.out.Text(b.Node.Data)
+		return
+	}
+	if b.Block {
+		w.endBlock()
+	}
+	wasStruck := w.out.Struck
+	w.out.Struck = wasStruck || b.isStruck()
+	w.noteMarkup(b)
+	switch {
+	case b.Role == Row:
+		w.row(b)
+	case b.looks&(raised|cents) != 0 && !b.Block, b.Is(atom.Sub):
+		w.shifted(b)
+	default:
+		w.element(b)
+	}
+	w.out.Struck = wasStruck
+	if b.Block {
+		w.endBlock()
+	}
+}
+
+func (w *writer) element(b *Box) {
+	if b.looks&hasData != 0 && (w.scrambledAddress(b) || w.relativeTime(b)) {
+		return
+	}
+	if b.Node.Namespace != "" && w.foreign(b) {
+		return
+	}
+	switch b.Node.DataAtom {
+	case atom.Br:
+		w.out.EndLine()
+	case atom.Li:
+		w.item(b)
+	case atom.Table, atom.Thead, atom.Tbody, atom.Tfoot:
+		w.rowGroup(b)
+	case atom.Input:
+		w.input(b)
+	case atom.A, atom.Button:
+		w.control(b)
+	case atom.Option, atom.Optgroup, atom.Meter, atom.Progress:
+		w.labelled(b)
+	case atom.Iframe, atom.Frame, atom.Object, atom.Embed:
+		w.frame(b)
+	case atom.Pre, atom.Listing, atom.Xmp, atom.Plaintext:
+		w.inPre++
+		w.inside(b)
+		w.inPre--
+	default:
+		if b.Chars > 0 || !w.picture(b) {
+			w.markedState(b)
+			w.inside(b)
+		}
+	}
+}
+
+func (w *writer) endBlock() {
+	w.out.EndLine()
+	if w.out.Cells > 0 {
+		return
+	}
+	for _, line := range w.afterBlock {
+		w.out.Text(line)
+		w.out.EndLine()
+	}
+	w.afterBlock = nil
+}
+
+func keepsLines(b *Box) bool { return b.Is(atom.Pre, atom.Listing, atom.Xmp, atom.Plaintext) }
+
+// firstText returns the first piece of text in b that is not blank, without the spaces around it.
+func (b *Box) firstText() string {
+	if text := b.First(func(inner *Box) bool { return inner.IsText() && inner.Chars > 0 }); text != nil {
+		return strings.TrimSpace(text.Node.Data)
+	}
+	return ""
+}
