@@ -37,6 +37,8 @@ type Options struct {
 	Follow bool
 	// ListLinks fills Result.Hyperlinks.
 	ListLinks bool
+	// Earlier returns the text that was observed before. It may be nil, and is asked only for a feed.
+	Earlier func() string
 	// Explain fills Result.LeftOut.
 	Explain bool
 	// ReadFrame is asked, in the page's order, about each frame, object and embed in the text. What it returns
