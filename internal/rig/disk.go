@@ -20,9 +20,6 @@ type Disk struct {
 // the files as a kill would.
 func NewDisk(at func(moment string) error) *Disk { return &Disk{at: at} }
 
-// At passes a moment.
-func (d *Disk) At(moment string) error { return d.at(moment) }
-
 // Rename is os.Rename.
 func (d *Disk) Rename(from, to string) error {
 	return d.change("writing "+filepath.Base(to), true, func() error { return os.Rename(from, to) })

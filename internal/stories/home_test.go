@@ -161,11 +161,11 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	w := newLocal(t)
 	w.settled("a")
 	w.git("switch", "-q", record.LedgerBranch)
-	w.commit(map[string]string{"FORMAT": "2\n", "state.jsonl": "in a form yet to come"})
+	w.commit(map[string]string{"FORMAT": "99\n", "state.jsonl": "in a form yet to come"})
 	w.git("switch", "-q", "main")
 	refs := w.git("for-each-ref")
 	for _, args := range [][]string{{"run", "--force"}, {"run", "--trust-ledger"}, {"status"}, {"verify"}} {
-		w.fails(args, "format 2", "upgrade")
+		w.fails(args, "format 99", "upgrade")
 	}
 	equal(t, "refs", w.git("for-each-ref"), refs)
 }

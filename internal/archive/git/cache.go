@@ -2,42 +2,35 @@ package git
 
 import "sync"
 
-// cache keeps the values used most recently, up to about cacheBytes. It has two generations, and drops the older one
-// whole when the younger is full. The zero value is ready.
-type cache[K comparable, V any] struct {
+// treeCache keeps the decoded trees used most recently, up to about cacheBytes. It has two generations, and drops the
+// older one whole when the younger is full. The zero value is ready.
+type treeCache struct {
 	mu         sync.Mutex
-	young, old map[K]weighed[V]
+	young, old map[hash]*tree
 	bytes      int
 }
 
-type weighed[V any] struct {
-	value V
-	bytes int
-}
-
-func (c *cache[K, V]) get(key K) (V, bool) {
+func (c *treeCache) get(h hash) *tree {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	item, ok := c.young[key]
-	if !ok {
-		if item, ok = c.old[key]; ok {
-			c.keep(key, item)
-		}
+	if c.young[h] == nil && c.old[h] != nil {
+		c.keep(c.old[h])
 	}
-	return item.value, ok
+	return c.young[h]
 }
 
-func (c *cache[K, V]) put(key K, value V, bytes int) {
-	const overhead = 128
+func (c *treeCache) put(t *tree) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.keep(key, weighed[V]{value, bytes + overhead})
+	c.keep(t)
 }
 
-func (c *cache[K, V]) keep(key K, item weighed[V]) {
-	if c.young == nil || c.bytes+item.bytes > cacheBytes/2 {
-		c.young, c.old, c.bytes = map[K]weighed[V]{}, c.young, 0
+func (c *treeCache) keep(t *tree) {
+	const treeBytes, nodeBytes = 192, 48
+	bytes := treeBytes + len(t.data) + cap(t.nodes)*nodeBytes
+	if c.young == nil || c.bytes+bytes > cacheBytes/2 {
+		c.young, c.old, c.bytes = map[hash]*tree{}, c.young, 0
 	}
-	c.young[key] = item
-	c.bytes += item.bytes
+	c.young[t.hash] = t
+	c.bytes += bytes
 }

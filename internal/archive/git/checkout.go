@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/user"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
-)
+	"unicode/utf8"
 
-const branchPrefix = "refs/heads/"
+	"golang.org/x/text/encoding/charmap"
+)
 
 // Checkout is a repository with a work tree.
 type Checkout struct {
@@ -66,7 +65,7 @@ func openCheckout(root string, o Options) (*Checkout, error) {
 // Init makes dir a new repository on the branch main. One that is already there is opened as it is.
 func Init(dir string, o Options) (*Checkout, error) {
 	if !hasDotGit(dir) {
-		if err := createGitDir(filepath.Join(dir, ".git"), false); err != nil {
+		if err := createGitDir(filepath.Join(dir, ".git"), false, sharing{}); err != nil {
 			return nil, err
 		}
 	}
@@ -83,14 +82,18 @@ func isGitDir(dir string) bool {
 }
 
 // createGitDir writes HEAD last, since that makes the folder a repository.
-func createGitDir(dir string, bare bool) error {
+func createGitDir(dir string, bare bool, shared sharing) error {
 	for _, sub := range []string{"objects/pack", "objects/info", "refs/heads", "refs/tags"} {
-		if err := os.MkdirAll(filepath.Join(dir, sub), 0o777); err != nil {
+		if err := shared.makeDir(filepath.Join(dir, sub)); err != nil {
 			return err
 		}
 	}
 	write := func(name, text string) error {
-		return replaceFile(filepath.Join(dir, rand.Text()), filepath.Join(dir, name), []byte(text), 0o666)
+		temp, err := shared.create(filepath.Join(dir, rand.Text()), 0o666)
+		if err != nil {
+			return err
+		}
+		return putInPlace(systemDisk{}, temp, []byte(text), filepath.Join(dir, name))
 	}
 	settings := fmt.Sprintf("[core]\n\trepositoryformatversion = 0\n\tfilemode = %t\n\tbare = %t\n", runtime.GOOS != "windows", bare)
 	if bare {
@@ -106,78 +109,24 @@ func createGitDir(dir string, bare bool) error {
 	return syncDir(dir)
 }
 
-// Origin returns the URL of the remote "origin" after insteadOf, or "". A relative path is made absolute.
-func (c *Checkout) Origin() string {
-	i := slices.IndexFunc(c.config, func(s setting) bool {
-		return s.section == "remote" && s.subsection == "origin" && s.key == "url"
-	})
-	if i < 0 {
-		return ""
-	}
-	written := c.config[i].value
-	url, longest := written, 0
-	for _, s := range c.config {
-		if s.section == "url" && s.key == "insteadof" && len(s.value) > longest && strings.HasPrefix(written, s.value) {
-			url, longest = s.subsection+written[len(s.value):], len(s.value)
-		}
-	}
-	if url != "" && !strings.Contains(url, ":") {
-		return resolve(c.Root, expandHome(url))
-	}
-	return url
-}
-
-// headBranch returns the branch that a Git directory's HEAD names, or "" if it is detached.
-func headBranch(gitDir string) string {
-	if branch, ok := strings.CutPrefix(readText(filepath.Join(gitDir, "HEAD")), "ref: "+branchPrefix); ok {
-		return branch
-	}
-	return ""
-}
-
-// DefaultBranch returns the short name of the first local branch among origin's default, init.defaultBranch, main and
-// master; failing those, HEAD's branch, even if it has no commit yet. It is never a branch under fineprint/.
-func (c *Checkout) DefaultBranch() (string, error) {
-	t, err := c.Store.readRefs()
-	if err != nil {
-		return "", err
-	}
-	eligible := func(branch string) bool { return branch != "" && !strings.HasPrefix(branch, "fineprint/") }
-	origin := strings.TrimPrefix(t.symbolic["refs/remotes/origin/HEAD"], "refs/remotes/origin/")
-	for _, branch := range []string{origin, c.config.get("init", "defaultbranch"), "main", "master"} {
-		if eligible(branch) && t.value(branchPrefix+branch) != "" {
-			return branch, nil
-		}
-	}
-	if branch := headBranch(c.ownDir); eligible(branch) {
-		return branch, nil
-	}
-	return "", errors.New("cannot tell which is the default branch; check it out, or name it with git config init.defaultBranch")
-}
-
-// Identity returns the author that git would record. Where git has none, it is the system's user, with an address
-// that cannot exist.
-func (c *Checkout) Identity() (name, email string) {
-	name = cmp.Or(os.Getenv("GIT_AUTHOR_NAME"), c.config.get("author", "name"), c.config.get("user", "name"))
-	email = cmp.Or(os.Getenv("GIT_AUTHOR_EMAIL"), c.config.get("author", "email"), c.config.get("user", "email"), os.Getenv("EMAIL"))
-	if name != "" && email != "" {
-		return name, email
-	}
-	login := "unknown"
-	if u, err := user.Current(); err == nil && u.Username != "" {
-		login = u.Username[strings.LastIndex(u.Username, `\`)+1:]
-	}
-	return cmp.Or(name, login), cmp.Or(email, strings.ReplaceAll(login, " ", ".")+"@fineprint.invalid")
+// OpenBare is the function of that name for a store inside the Git directory, whose files it shares alike.
+func (c *Checkout) OpenBare(name string) (*Store, error) {
+	return openBare(c.Store.path(name), Options{Disk: c.Store.disk}, c.Store.sharing)
 }
 
 // ErrNoIdentity says that nobody can be named for a decision.
 var ErrNoIdentity = errors.New(`cannot tell who you are; run git config --global user.name "Your Name", and likewise user.email`)
 
-// Branch returns the short name of the branch that is checked out, or "" if HEAD is detached.
-func (c *Checkout) Branch() string { return headBranch(c.ownDir) }
-
-// Head returns the commit that is checked out, or "" on a branch that has none yet.
-func (c *Checkout) Head() (ID, error) { return c.head() }
+// Identity returns the author that git is told to record. It guesses neither: the name may be "", and the address one
+// that cannot exist.
+func (c *Checkout) Identity() (name, email string) {
+	name = cmp.Or(os.Getenv("GIT_AUTHOR_NAME"), c.config.get("author", "name"), c.config.get("user", "name"))
+	email = cmp.Or(os.Getenv("GIT_AUTHOR_EMAIL"), c.config.get("author", "email"), c.config.get("user", "email"), os.Getenv("EMAIL"))
+	if !utf8.ValidString(name) { // git takes it for Latin-1 too
+		name, _ = charmap.ISO8859_1.NewDecoder().String(name)
+	}
+	return name, cmp.Or(email, "unknown@fineprint.invalid")
+}
 
 // workTree is a folder of checked-out files, and the Git directory with its HEAD and index.
 type workTree struct{ root, gitDir string }

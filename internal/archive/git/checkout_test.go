@@ -69,7 +69,7 @@ func TestSettings(t *testing.T) {
 		return name + " " + email
 	}
 	equal(t, "the origin", discover(t, dir, Options{}).Origin(), "")
-	equal(t, "falling back", strings.HasSuffix(identity(), "@fineprint.invalid"), true)
+	equal(t, "the identity that git is not told", identity(), " unknown@fineprint.invalid")
 	writeFiles(t, home, files{
 		"config": "\ufeff[User]\r\n\tName = \"The Editor\" ; a role\r\n\temail = home@example.invalid\r\n" +
 			"[includeIf \"gitdir:" + dir + "/\"]\n\tpath = work\n[includeIf \"gitdir:elsewhere/\"]\n\tpath = other\n" +
@@ -205,7 +205,7 @@ func TestAdvanceOverwritesNothing(t *testing.T) {
 func TestAdvanceSurvivesAKill(t *testing.T) {
 	template := gitRepository(t, filesBefore)
 	from := revision(t, template, "main")
-	atEveryCheckpoint(t, 20, func(t *testing.T, o Options) error {
+	atEveryWrite(t, 20, func(t *testing.T, o Options) error {
 		dir := t.TempDir()
 		check(t, os.CopyFS(dir, os.DirFS(template)))
 		err := advance(discover(t, dir, o), from, fileEdits)

@@ -3,12 +3,12 @@ package git
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
 // Signature says who did something, and when.
@@ -31,59 +31,72 @@ func (s *Store) Commit(id ID) (Commit, error) {
 	if err != nil {
 		return Commit{}, err
 	}
-	data, err := s.readAs(plumbing.CommitObject, h)
+	stored, err := s.commit(h)
 	if err != nil {
 		return Commit{}, err
 	}
-	c := Commit{ID: idOf(h)}
-	var header string
-	header, c.Message, _ = strings.Cut(string(data), "\n\n")
-	for line := range strings.SplitSeq(header, "\n") {
-		switch key, value, _ := strings.Cut(line, " "); key {
-		case "tree":
-			c.Tree = ID(value)
-		case "parent":
-			c.Parents = append(c.Parents, ID(value))
-		case "author":
-			c.Author = parseSignature(value)
-		case "committer":
-			c.Committer = parseSignature(value)
-		}
+	c := Commit{ID: idOf(h), Tree: idOf(stored.TreeHash), Author: signatureOf(stored.Author), Committer: signatureOf(stored.Committer), Message: stored.Message}
+	for _, parent := range stored.ParentHashes {
+		c.Parents = append(c.Parents, idOf(parent))
 	}
 	return c, nil
 }
 
+func (s *Store) commit(h hash) (*object.Commit, error) {
+	o, err := s.read(plumbing.CommitObject, h)
+	if err != nil {
+		return nil, err
+	}
+	return object.DecodeCommit(nil, o)
+}
+
+func (s *Store) parents(h hash) ([]hash, error) {
+	c, err := s.commit(h)
+	if err != nil {
+		return nil, err
+	}
+	return c.ParentHashes, nil
+}
+
 // PutCommit stores a commit, whose ID is ignored. The Tree "" is the empty tree, and a zero Committer is the Author.
-// What Git cannot hold is dropped from signatures and message.
+// What Git cannot hold is dropped from signatures and message. A parent may be one that only a remote has.
 func (s *Store) PutCommit(c Commit) (ID, error) {
-	tree, err := parseID(c.Tree)
-	if err == nil && (c.Tree == "" || tree == emptyTree) {
-		tree, err = s.putTree(nil)
+	stored := object.Commit{Author: c.Author.storable(), Committer: cmp.Or(c.Committer, c.Author).storable(), Message: strings.ReplaceAll(c.Message, "\x00", "")}
+	var err error
+	if stored.TreeHash, err = parseID(c.Tree); err == nil && (c.Tree == "" || stored.TreeHash == emptyTree) {
+		stored.TreeHash, err = s.putTree(nil, &tree{})
 	}
 	if err != nil {
 		return "", err
 	}
-	data := fmt.Appendf(nil, "tree %s\n", tree)
 	for _, id := range c.Parents {
 		parent, err := parseID(id)
 		if err != nil || parent.IsZero() {
 			return "", errors.Join(errors.New("a commit's parent must be an object id"), err)
 		}
-		data = fmt.Appendf(data, "parent %s\n", parent)
+		stored.ParentHashes = append(stored.ParentHashes, parent)
 	}
-	data = fmt.Appendf(data, "author %s\ncommitter %s\n\n%s",
-		c.Author.encode(), cmp.Or(c.Committer, c.Author).encode(), strings.ReplaceAll(c.Message, "\x00", ""))
-	h, err := s.put(object{plumbing.CommitObject, data}, verbatim)
-	if err != nil {
-		return "", err
+	o := &plumbing.MemoryObject{}
+	if err := stored.Encode(o); err != nil || s.reuse(o.Hash()) {
+		return idOf(o.Hash()), err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unsent[h] = true
-	return idOf(h), nil
+	shallow := slices.ContainsFunc(c.Parents, func(parent ID) bool { return !s.Has(parent) })
+	return idOf(o.Hash()), s.write(func(w *packWriter) error {
+		if s.unsent[o.Hash()] = true; shallow {
+			w.shallow = append(w.shallow, o.Hash())
+		}
+		return w.add(o, verbatim)
+	})
 }
 
-func (g Signature) encode() string {
+func signatureOf(stored object.Signature) Signature {
+	if _, offset := stored.When.Zone(); offset == 0 {
+		stored.When = stored.When.UTC()
+	}
+	return Signature(stored)
+}
+
+func (g Signature) storable() object.Signature {
 	clean := func(text string) string {
 		return strings.TrimSpace(strings.Map(func(r rune) rune {
 			if r < ' ' || r == '<' || r == '>' || r == 0x7f {
@@ -92,35 +105,7 @@ func (g Signature) encode() string {
 			return r
 		}, text))
 	}
-	return fmt.Sprintf("%s <%s> %d %s",
-		cmp.Or(clean(g.Name), "unknown"), clean(g.Email), max(g.When.Unix(), 0), g.When.Format("-0700"))
-}
-
-func parseSignature(text string) Signature {
-	name, rest, _ := strings.Cut(text, "<")
-	email, rest, _ := strings.Cut(rest, ">")
-	stamp, zone, _ := strings.Cut(strings.TrimSpace(rest), " ")
-	seconds, _ := strconv.ParseInt(stamp, 10, 64)
-	when := time.Unix(seconds, 0).UTC()
-	if hhmm, _ := strconv.Atoi(zone); hhmm != 0 {
-		when = when.In(time.FixedZone("", hhmm/100*3600+hhmm%100*60))
-	}
-	return Signature{Name: strings.TrimSpace(name), Email: email, When: when}
-}
-
-// links returns what a commit or a tag points at: its tree or target, and its parents.
-func (o object) links() (content hash, parents []hash) {
-	for line := range strings.SplitSeq(string(o.data), "\n") {
-		switch key, value, _ := strings.Cut(line, " "); key {
-		case "tree", "object":
-			content = plumbing.NewHash(value)
-		case "parent":
-			parents = append(parents, plumbing.NewHash(value))
-		default:
-			return content, parents
-		}
-	}
-	return content, parents
+	return object.Signature{Name: cmp.Or(clean(g.Name), "unknown"), Email: clean(g.Email), When: g.When}
 }
 
 // walkHistory visits each commit within depth of the tips once, nearest first; depth 0 has no limit. The visitor
@@ -143,14 +128,4 @@ func walkHistory(tips []hash, depth int, visit func(hash) ([]hash, error)) error
 		tips = next
 	}
 	return nil
-}
-
-// parents returns the parents of a commit, and none for any other object.
-func (s *Store) parents(h hash) ([]hash, error) {
-	o, err := s.read(h)
-	if err != nil || o.kind != plumbing.CommitObject {
-		return nil, err
-	}
-	_, parents := o.links()
-	return parents, nil
 }

@@ -3,15 +3,20 @@ package git
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 )
 
 const (
-	// maxPacks is how many packs of ours may pile up.
+	// maxPacks is how many small packs of ours may pile up, of those that are merged and those that are not.
 	maxPacks = 24
+	// maxSmallPack bounds the time and memory of a merge. A larger pack is worth a file of its own.
+	maxSmallPack = 16 << 20
 	// abandonedAfter is how long a temporary file must lie untouched before no process can be thought to need it.
 	abandonedAfter = 24 * time.Hour
 )
@@ -19,6 +24,33 @@ const (
 // Compact clears away what killed processes left, and merges our small packs once they have piled up. It usually has
 // nothing to do. It drops no object: that is for git gc.
 func (s *Store) Compact() error {
+	if s.sweep() <= maxPacks && !exists(s.path(tokenFile)) {
+		return nil
+	}
+	return s.locked(func(*locker) error {
+		if err := s.removeReplaced(); err != nil {
+			return err
+		}
+		for _, merged := range []bool{false, true} {
+			packs, err := s.ownSmallPacks()
+			if err != nil {
+				return err
+			}
+			packs = slices.DeleteFunc(packs, func(p *pack) bool { return s.isMerged(p) != merged })
+			if len(packs) < maxPacks {
+				continue
+			}
+			// An object is missing if git gc has pruned it meanwhile, and has then done this work.
+			if err := s.merge(spareLargest(packs)); unlessMissing(err) != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// sweep removes what was abandoned, and returns how many packs of ours there are.
+func (s *Store) sweep() (packs int) {
 	temps, _ := os.ReadDir(s.path(tempDir))
 	for _, temp := range temps {
 		if path := filepath.Join(s.path(tempDir), temp.Name()); abandoned(path) {
@@ -26,31 +58,18 @@ func (s *Store) Compact() error {
 		}
 	}
 	marks, _ := os.ReadDir(s.path(ownPacks))
-	own := map[string]bool{}
 	for _, mark := range marks {
 		base := filepath.Join(s.objectDirs[0], "pack", mark.Name())
 		if abandoned(base + ".keep") {
-			release(base)
+			s.release(base)
 		}
 		if exists(base + ".idx") {
-			own[base] = true
-		} else if abandoned(filepath.Join(s.path(ownPacks), mark.Name())) {
-			s.removePack(base)
+			packs++
+		} else if abandoned(s.markPath(base)) {
+			_ = s.removePack(base) // the next sweep tries again
 		}
 	}
-	if len(own) <= maxPacks && !exists(s.path(tokenFile)) {
-		return nil
-	}
-	return s.locked(func(*locker) error {
-		s.mu.Lock()
-		err := cmp.Or(s.broken, s.scanPacks())
-		packs := s.packsToMerge(own)
-		s.mu.Unlock()
-		if err != nil {
-			return err
-		}
-		return s.merge(packs)
-	})
+	return packs
 }
 
 func abandoned(path string) bool {
@@ -58,9 +77,13 @@ func abandoned(path string) bool {
 	return err == nil && time.Since(info.ModTime()) > abandonedAfter
 }
 
-// packsToMerge spares a pack that outweighs all smaller ones together, so a byte is copied only a few times in its
-// life. It also spares those that git has taken into its care.
-func (s *Store) packsToMerge(own map[string]bool) []*pack {
+// markPath returns the file that marks a pack as ours. That of a merged pack lists the packs which it replaces.
+func (s *Store) markPath(base string) string { return s.path(ownPacks + "/" + filepath.Base(base)) }
+
+func (s *Store) isMerged(p *pack) bool { return readText(s.markPath(p.base)) != "" }
+
+// ownSmallPacks leaves out those that git or a person has taken into their care.
+func (s *Store) ownSmallPacks() ([]*pack, error) {
 	dir := filepath.Join(s.objectDirs[0], "pack")
 	multiIndex, _ := os.ReadFile(filepath.Join(dir, "multi-pack-index"))
 	chain, _ := os.ReadDir(filepath.Join(dir, "multi-pack-index.d"))
@@ -68,16 +91,21 @@ func (s *Store) packsToMerge(own map[string]bool) []*pack {
 		data, _ := os.ReadFile(filepath.Join(dir, "multi-pack-index.d", layer.Name()))
 		multiIndex = append(multiIndex, data...)
 	}
-	var packs []*pack
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err := cmp.Or(s.broken, s.scanPacks())
+	return slices.DeleteFunc(slices.Clone(s.packs), func(p *pack) bool {
+		return filepath.Dir(p.base) != dir || !exists(s.markPath(p.base)) || p.size > maxSmallPack ||
+			s.heldByOthers(p.base) || exists(p.base+".bitmap") || bytes.Contains(multiIndex, []byte(filepath.Base(p.base)))
+	}), err
+}
+
+// spareLargest leaves out a pack that outweighs all smaller ones together, so a byte is copied only a few times in
+// its life.
+func spareLargest(packs []*pack) []*pack {
 	var total int64
-	for _, p := range s.packs {
-		if own[p.base] && !s.heldByOthers(p.base) && !exists(p.base+".bitmap") && !bytes.Contains(multiIndex, []byte(filepath.Base(p.base))) {
-			packs = append(packs, p)
-			total += p.size
-		}
-	}
-	if len(packs) <= maxPacks {
-		return nil
+	for _, p := range packs {
+		total += p.size
 	}
 	slices.SortFunc(packs, func(a, b *pack) int { return cmp.Compare(b.size, a.size) })
 	for len(packs) > maxPacks/2 && packs[0].size > total-packs[0].size {
@@ -86,50 +114,38 @@ func (s *Store) packsToMerge(own map[string]bool) []*pack {
 	return packs
 }
 
-// merge installs one pack with all the objects of the given ones, and only then removes them.
-func (s *Store) merge(packs []*pack) error {
-	versions, err := s.traceLineage(packs)
-	if err != nil || len(packs) == 0 {
+// removeReplaced removes the packs that a merged one has replaced, also after a kill in the midst of doing so.
+func (s *Store) removeReplaced() error {
+	packs, err := s.ownSmallPacks()
+	if err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w, err := s.newPackWriter()
-	if err != nil {
-		return err
-	}
-	defer w.discard()
-	slices.SortStableFunc(packs, func(a, b *pack) int { return versions.latest[a].Compare(versions.latest[b]) })
-	for _, p := range packs {
-		for _, at := range p.spans() {
-			if err := versions.add(s, w, p, at); err != nil {
+	for _, merged := range slices.Clone(s.packs) {
+		replaced := strings.Fields(readText(s.markPath(merged.base)))
+		for _, p := range packs {
+			if p.base == merged.base || !slices.Contains(replaced, filepath.Base(p.base)) || !exists(merged.base+".idx") {
+				continue
+			}
+			s.packs = slices.DeleteFunc(s.packs, func(other *pack) bool { return other == p })
+			p.file.Close()
+			// Windows keeps a file that another process has open, and a later call tries again.
+			if err := s.removePack(p.base); err != nil && runtime.GOOS != "windows" {
 				return err
 			}
 		}
 	}
-	if err := s.install(w); err != nil {
-		return err
-	}
-	// A pack with every object may be the merged one itself, written by a process that was killed at this point.
-	packs = slices.DeleteFunc(packs, func(p *pack) bool { return filepath.Base(p.base) == w.name })
-	s.packs = slices.DeleteFunc(s.packs, func(p *pack) bool { return slices.Contains(packs, p) })
-	for _, p := range packs {
-		p.file.Close()
-	}
-	return s.durably("pack removal", func() error {
-		for _, p := range packs {
-			s.removePack(p.base)
-		}
-		return nil
-	})
+	return nil
 }
 
-// removePack does what it can: Windows keeps a file that another process has open, and a later call tries again.
-func (s *Store) removePack(base string) {
-	defer release(base)
-	for _, file := range []string{base + ".idx", base + ".rev", base + ".pack", filepath.Join(s.path(ownPacks), filepath.Base(base))} {
-		if removeOptional(file) != nil {
-			return
-		}
+func (s *Store) removePack(base string) error {
+	defer s.release(base)
+	if err := s.remove(base + ".idx"); err != nil {
+		return err
 	}
+	if err := errors.Join(s.remove(base+".rev"), s.remove(base+".pack")); err != nil {
+		return err
+	}
+	return s.remove(s.markPath(base))
 }

@@ -21,8 +21,8 @@ type Edit struct {
 // EditTree stores the tree that results from applying the edits in order, and returns it. Folders that end up empty
 // are dropped, but the result is never "". An edit replaces whatever is at its path or in its way. A name that Git
 // refuses to check out, such as ".." or ".git", is an error.
-func (s *Store) EditTree(tree ID, edits []Edit) (ID, error) {
-	h, err := parseID(tree)
+func (s *Store) EditTree(root ID, edits []Edit) (ID, error) {
+	h, err := parseID(root)
 	if err != nil {
 		return "", err
 	}
@@ -34,7 +34,7 @@ func (s *Store) EditTree(tree ID, edits []Edit) (ID, error) {
 		}
 	}
 	if h, err = s.edit(h, edits); err == nil && h.IsZero() {
-		h, err = s.putTree(nil)
+		h, err = s.putTree(nil, &tree{})
 	}
 	if err != nil {
 		return "", err
@@ -42,9 +42,15 @@ func (s *Store) EditTree(tree ID, edits []Edit) (ID, error) {
 	return idOf(h), nil
 }
 
+// splice adds a node before the one at an index of a tree. With no node, it drops that one.
+type splice struct {
+	at  int
+	add node
+}
+
 // edit returns the zero hash for a tree that ends up empty.
-func (s *Store) edit(tree hash, edits []Edit) (hash, error) {
-	nodes, err := s.nodes(tree)
+func (s *Store) edit(h hash, edits []Edit) (hash, error) {
+	t, err := s.tree(h)
 	if err != nil {
 		return hash{}, err
 	}
@@ -53,13 +59,12 @@ func (s *Store) edit(tree hash, edits []Edit) (hash, error) {
 		name, _, _ := strings.Cut(e.Path, "/")
 		byName[name] = append(byName[name], e)
 	}
-	var added []node
-	replaced := make([]bool, len(nodes))
-	changed := false
+	var additions, drops []splice
 	for name, edits := range byName {
 		var before node
-		if i, ok := findNode(nodes, name); ok {
-			before, replaced[i] = nodes[i], true
+		at, found := findNode(t.nodes, name)
+		if found {
+			before = t.nodes[at]
 		}
 		after, err := s.editNode(before, edits)
 		if err != nil {
@@ -67,27 +72,40 @@ func (s *Store) edit(tree hash, edits []Edit) (hash, error) {
 		}
 		if !after.absent() {
 			after.name = name
-			added = append(added, after)
 		}
-		changed = changed || after != before
-	}
-	if !changed && len(nodes) > 0 {
-		return tree, nil
-	}
-	slices.SortFunc(added, compareNodes)
-	merged := make([]node, 0, len(nodes)+len(added))
-	for i, n := range nodes {
-		for len(added) > 0 && compareNodes(added[0], n) < 0 {
-			merged, added = append(merged, added[0]), added[1:]
+		if after != before && found {
+			drops = append(drops, splice{at: at})
 		}
-		if !replaced[i] {
-			merged = append(merged, n)
+		if after != before && !after.absent() {
+			at, _ = slices.BinarySearchFunc(t.nodes, after, compareNodes)
+			additions = append(additions, splice{at, after})
 		}
 	}
-	if merged = append(merged, added...); len(merged) == 0 {
+	switch {
+	case len(t.nodes)+len(additions) == len(drops):
 		return hash{}, nil
+	case len(additions)+len(drops) == 0:
+		return h, nil
 	}
-	return s.putTree(merged)
+	slices.SortFunc(additions, func(a, b splice) int { return compareNodes(a.add, b.add) })
+	splices := append(additions, drops...)
+	slices.SortStableFunc(splices, func(a, b splice) int { return a.at - b.at })
+	return s.putTree(t.spliced(splices), t)
+}
+
+func (t *tree) spliced(splices []splice) []byte {
+	const roomyEntry = 64
+	data, next := make([]byte, 0, len(t.data)+roomyEntry*len(splices)), 0
+	for _, s := range splices {
+		data = append(data, t.data[t.starts[next]:t.starts[s.at]]...)
+		if next = s.at; s.add.absent() {
+			next++
+			continue
+		}
+		data = strconv.AppendUint(data, uint64(s.add.mode), 8)
+		data = append(append(append(append(data, ' '), s.add.name...), 0), s.add.hash[:]...)
+	}
+	return append(data, t.data[t.starts[next]:]...)
 }
 
 // editNode applies edits that all start with the same name to the entry of that name.
@@ -127,21 +145,13 @@ func (s *Store) editNode(n node, edits []Edit) (node, error) {
 	return node{hash: h, mode: filemode.Dir}, err
 }
 
-func (s *Store) putTree(nodes []node) (hash, error) {
-	size := 0
-	for _, n := range nodes {
-		size += len("100644 \x00") + len(n.name) + hashBytes
+// putTree stores a tree that was made from another.
+func (s *Store) putTree(data []byte, from *tree) (hash, error) {
+	h := plumbing.ComputeHash(plumbing.TreeObject, data)
+	if s.reuse(h) {
+		return h, nil
 	}
-	data := make([]byte, 0, size)
-	for _, n := range nodes {
-		if n.mode == filemode.Regular {
-			data = append(data, "100644"...)
-		} else {
-			data = strconv.AppendUint(data, uint64(n.mode), 8)
-		}
-		data = append(append(append(append(data, ' '), n.name...), 0), n.hash[:]...)
-	}
-	return s.put(object{plumbing.TreeObject, data}, verbatim)
+	return h, s.write(func(w *packWriter) error { return w.addTree(h, data, from) })
 }
 
 // checkPath refuses what git fsck --strict does, on any system.

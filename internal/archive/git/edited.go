@@ -14,7 +14,7 @@ import (
 // Edited returns the paths of the files under dir whose content in the work tree is not that of the commit which is
 // checked out. A file that is only on one side, as in a sparse checkout, is not among them.
 func (c *Checkout) Edited(dir string) ([]string, error) {
-	head, err := c.head()
+	head, err := c.Head()
 	if err != nil || head == "" {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (c *Checkout) Edited(dir string) ([]string, error) {
 			return nil
 		}
 		name = dir + "/" + name
-		same, err := fileHolds(filepath.Join(c.Root, filepath.FromSlash(name)), plumbing.NewHash(string(e.ID)))
+		same, err := fileHolds(filepath.Join(c.Root, filepath.FromSlash(name)), hashOf(e.ID))
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
@@ -47,16 +47,6 @@ func (c *Checkout) Edited(dir string) ([]string, error) {
 	return edited, err
 }
 
-// head returns the commit that is checked out, or "" on a branch that has none yet.
-func (c *Checkout) head() (ID, error) {
-	branch := headBranch(c.ownDir)
-	if branch == "" {
-		return ID(readText(filepath.Join(c.ownDir, "HEAD"))), nil
-	}
-	refs, err := c.Store.Refs()
-	return refs[branchPrefix+branch], err
-}
-
 // fileHolds reports whether a file of the work tree is a plain one with the content of one of the blobs.
 func fileHolds(file string, blobs ...hash) (bool, error) {
 	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
@@ -66,7 +56,7 @@ func fileHolds(file string, blobs ...hash) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	among := func(content []byte) bool { return slices.Contains(blobs, object{plumbing.BlobObject, content}.hash()) }
+	among := func(data []byte) bool { return slices.Contains(blobs, plumbing.ComputeHash(plumbing.BlobObject, data)) }
 	// Git may have checked the file out with CRLF.
 	return among(data) || among(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))), nil
 }

@@ -21,17 +21,17 @@ func TestRandomExchange(t *testing.T) {
 			if seed%3 == 2 {
 				s = newServer(t)
 			}
-			exchange(t, s, rand.New(rand.NewPCG(uint64(seed), 0)))
+			exchangeAtRandom(t, s, rand.New(rand.NewPCG(uint64(seed), 0)))
 		})
 	}
 }
 
 func TestAStoreMayDeepenBetweenTwoGCs(t *testing.T) {
 	const seedThatDoes = 23
-	exchange(t, newServer(t), rand.New(rand.NewPCG(seedThatDoes, 0)))
+	exchangeAtRandom(t, newServer(t), rand.New(rand.NewPCG(seedThatDoes, 0)))
 }
 
-func exchange(t *testing.T, s server, random *rand.Rand) {
+func exchangeAtRandom(t *testing.T, s server, random *rand.Rand) {
 	ctx := t.Context()
 	remotes := []*Remote{s.remote(t), s.remote(t)}
 	refs, want := map[string]ID{}, map[ID]files{"": {}}

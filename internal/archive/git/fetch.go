@@ -46,12 +46,17 @@ func (r *Remote) fetch(ctx context.Context, want []ID, depth int) error {
 	if err != nil || len(lacking) == 0 {
 		return err
 	}
-	err = r.peer.fetch(ctx, s, r.latest, func(ad *advertisement) (fetchPlan, error) {
-		r.latest = ad
-		return r.planFetch(lacking, depth, wanted)
-	})
+	if r.latest == nil || len(r.latest.Refs) == 0 { // an empty repository does not say what its server can do
+		if err := r.relist(ctx); err != nil {
+			return err
+		}
+	}
+	plan, err := r.planFetch(lacking, depth, wanted)
 	if err != nil {
-		if !errors.As(err, &aborted{}) && r.relist(ctx) == nil && !r.latest.offers(lacking) {
+		return err
+	}
+	if err := r.peer.fetch(ctx, r.latest, plan, s); err != nil {
+		if !errors.Is(err, ErrSilent) && r.relist(ctx) == nil && !r.latest.offers(lacking) {
 			return fmt.Errorf("%w (%w)", ErrStale, err)
 		}
 		return err
@@ -64,16 +69,11 @@ func (r *Remote) fetch(ctx context.Context, want []ID, depth int) error {
 	return r.remember(r.latest.Refs, wanted)
 }
 
-func (a *advertisement) tips() map[ID]bool {
+func (a *advertisement) offers(want []hash) bool {
 	tips := make(map[ID]bool, len(a.Refs))
 	for _, id := range a.Refs {
 		tips[id] = true
 	}
-	return tips
-}
-
-func (a *advertisement) offers(want []hash) bool {
-	tips := a.tips()
 	return !slices.ContainsFunc(want, func(h hash) bool { return !tips[idOf(h)] })
 }
 
@@ -110,22 +110,22 @@ func (s *Store) lacking(tips []hash, depth int) ([]hash, error) {
 	return lacking, nil
 }
 
-func (r *Remote) planFetch(want []hash, depth int, wanted map[ID]bool) (fetchPlan, error) {
-	s := r.store
+// planFetch looks at the shallow file last: another process adds a commit there before it adds it to the store.
+func (r *Remote) planFetch(want []hash, depth int, wanted map[ID]bool) (_ fetchPlan, err error) {
+	s, plan := r.store, fetchPlan{want: want, depth: depth}
+	if !s.partial {
+		if plan.have, err = r.haves(wanted); err != nil {
+			return plan, err
+		}
+	}
 	listed, err := s.readShallow()
 	if err != nil {
-		return fetchPlan{}, err
-	}
-	plan := fetchPlan{want: want, depth: depth}
-	if plan.shallow, err = s.boundary(listed); err != nil {
-		return fetchPlan{}, err
+		return plan, err
 	}
 	if !s.private && len(listed) == 0 {
 		plan.depth = 0
 	}
-	if !s.partial {
-		plan.have, err = r.haves(wanted)
-	}
+	plan.shallow, err = s.boundary(listed)
 	return plan, err
 }
 
@@ -141,8 +141,8 @@ func (r *Remote) haves(wanted map[ID]bool) ([]hash, error) {
 	var haves []hash
 	tried := map[ID]bool{}
 	offer := func(id ID) {
-		if h, err := parseID(id); err == nil && id != "" && !tried[id] && r.store.durable(h) {
-			haves = append(haves, h)
+		if id != "" && !tried[id] && r.store.durable(hashOf(id)) {
+			haves = append(haves, hashOf(id))
 		}
 		tried[id] = true
 	}

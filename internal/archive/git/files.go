@@ -9,89 +9,158 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+
+	"github.com/gofrs/flock"
 )
 
 // Our own files in a Git directory. They lie outside objects/, where git gc would sweep them away.
 const (
-	tempDir   = "git/tmp"
-	ownPacks  = "git/packs" // an empty file for each pack that we wrote
-	guardFile = "git/guard"
-	tokenFile = "git/token"
+	tempDir     = "git/tmp"
+	ownPacks    = "git/packs" // a file for each pack that we wrote
+	guardFile   = "git/guard"
+	tokenFile   = "git/token"
+	advanceFile = "git/advance"
 )
 
-// aborted is the error of a Checkpoint.
-type aborted struct{ error }
+// Disk is the two calls by which a Store changes what others see in a repository. Everything else is written aside.
+type Disk interface {
+	Rename(from, to string) error
+	Remove(path string) error
+}
 
-func (a aborted) Unwrap() error { return a.error }
+type systemDisk struct{}
 
-// durably runs a write between its two checkpoints.
-func (s *Store) durably(step string, write func() error) error {
-	if disk, ok := s.options.Disk.(interface{ At(string) error }); ok && s.options.Checkpoint == nil {
-		s.options.Checkpoint = disk.At
+func (systemDisk) Rename(from, to string) error { return os.Rename(from, to) }
+func (systemDisk) Remove(path string) error     { return os.Remove(path) }
+
+// sharing is core.sharedRepository: the permissions that each new file gets, besides or in place of the umask's.
+type sharing struct {
+	perm  fs.FileMode
+	exact bool
+}
+
+// share gives a file or folder that we have just made the repository's permissions.
+func (h sharing) share(path string) error {
+	if h.perm == 0 {
+		return nil
 	}
-	if s.options.Checkpoint == nil {
-		return write()
-	}
-	if err := s.options.Checkpoint("before " + step); err != nil {
-		return aborted{err}
-	}
-	if err := write(); err != nil {
+	info, err := os.Stat(path)
+	if err != nil {
 		return err
 	}
-	if err := s.options.Checkpoint("after " + step); err != nil {
-		return aborted{err}
+	perm := h.perm
+	if !h.exact {
+		perm |= info.Mode().Perm()
 	}
-	return nil
+	if info.IsDir() { // whoever may read it may enter it, and what is made in it belongs to its group
+		perm |= perm&0o444>>2 | fs.ModeSetgid
+	}
+	return os.Chmod(path, perm)
 }
 
-func (s *Store) tempName() (string, error) {
-	dir := s.path(tempDir)
-	return filepath.Join(dir, rand.Text()), os.MkdirAll(dir, 0o777)
+func (h sharing) makeDir(dir string) error {
+	if exists(dir) {
+		return nil
+	}
+	err := h.makeDir(filepath.Dir(dir))
+	if err == nil {
+		err = os.Mkdir(dir, 0o777)
+	}
+	if err == nil {
+		err = h.share(dir)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }
 
-func (s *Store) tempFile() (*os.File, error) {
-	name, err := s.tempName()
+// create makes a file that does not exist yet.
+func (h sharing) create(path string, perm fs.FileMode) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return nil, err
 	}
-	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	if err := h.share(path); err != nil {
+		return nil, errors.Join(err, f.Close(), os.Remove(path))
+	}
+	return f, nil
 }
 
-func discardFile(f *os.File) {
-	f.Close()
-	os.Remove(f.Name())
-}
-
-// replace durably gives a file in the Git directory new content, all at once.
-func (s *Store) replace(step, path string, data []byte) error {
-	return s.durably(step, func() error {
-		temp, err := s.tempName()
-		if err != nil {
-			return err
-		}
-		if err := replaceFile(temp, path, data, 0o666); err != nil {
-			return err
-		}
-		return syncDir(filepath.Dir(path))
-	})
-}
-
-// replaceFile writes data to temp, syncs it and renames it to path.
-func replaceFile(temp, path string, data []byte, perm fs.FileMode) error {
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+// writeNew is create for a small file that a power cut may leave empty.
+func (h sharing) writeNew(path, text string) error {
+	f, err := h.create(path, 0o666)
 	if err != nil {
 		return err
 	}
-	if _, err = f.Write(data); err == nil {
-		err = f.Sync()
-	}
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(temp, path)
-	}
-	if err != nil {
-		os.Remove(temp)
+	_, err = f.WriteString(text)
+	if err = errors.Join(err, f.Close()); err != nil {
+		os.Remove(path)
 	}
 	return err
+}
+
+func (s *Store) tempFile() (*os.File, error) {
+	if err := s.sharing.makeDir(s.path(tempDir)); err != nil {
+		return nil, err
+	}
+	return s.sharing.create(s.path(tempDir+"/"+rand.Text()), 0o666)
+}
+
+// ReadFile returns the trimmed content of a small file of the caller's own in the Git directory, or "".
+func (s *Store) ReadFile(name string) string { return readText(s.path(name)) }
+
+// WriteFile durably gives such a file a line as its content.
+func (s *Store) WriteFile(name, line string) error {
+	if err := s.sharing.makeDir(filepath.Dir(s.path(name))); err != nil {
+		return err
+	}
+	return s.replace(s.path(name), []byte(line+"\n"))
+}
+
+// LockFile returns a lock of the operating system, not yet taken, on such a file.
+func (s *Store) LockFile(name string) (*flock.Flock, error) {
+	path := s.path(name)
+	err := s.sharing.makeDir(filepath.Dir(path))
+	if err == nil && !exists(path) {
+		err = s.sharing.writeNew(path, "")
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	return flock.New(path), nil
+}
+
+// replace durably gives a file in the Git directory new content, all at once.
+func (s *Store) replace(path string, data []byte) error {
+	temp, err := s.tempFile()
+	if err != nil {
+		return err
+	}
+	if err := putInPlace(s.disk, temp, data, path); err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(path))
+}
+
+// putInPlace writes data to a new file, syncs it and renames it to path.
+func putInPlace(disk Disk, temp *os.File, data []byte, path string) error {
+	_, err := temp.Write(data)
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
+		err = disk.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = disk.Remove(temp.Name())
+	}
+	return err
+}
+
+// remove removes a file if it is there.
+func (s *Store) remove(path string) error {
+	if err := s.disk.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // syncDir makes the names in a folder durable. Windows has no such call, and some file systems refuse it.
@@ -126,14 +195,6 @@ func readOptional(path string) ([]byte, error) {
 		return nil, nil
 	}
 	return data, err
-}
-
-// removeOptional removes a file if it is there.
-func removeOptional(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }
 
 // readText returns a small file's trimmed content, or "" if it cannot be read.

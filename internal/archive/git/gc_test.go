@@ -22,14 +22,14 @@ var housekeeping = [][]string{{"gc"}, {"gc", "--cruft"}, {"gc", "--prune=now"}, 
 func tidying(t *testing.T, dir string, command []string) Options {
 	// Work on refs would wait for our locks, and moves no object.
 	objectsOnly := []string{"-c", "gc.packRefs=false", "-c", "gc.reflogExpire=never", "-c", "gc.reflogExpireUnreachable=never"}
-	return Options{Checkpoint: func(step string) error {
+	return Options{Disk: rig.NewDisk(func(step string) error {
 		out, err := rig.GitCommand(t, dir, slices.Concat(objectsOnly, command)...).CombinedOutput()
 		// Up to git 2.41, --cruft gives up on a pack that has no index yet.
 		if err != nil && !strings.Contains(string(out), "could not find pack") {
 			return fmt.Errorf("git, %s: %w\n%s", step, err, out)
 		}
 		return nil
-	}}
+	})}
 }
 
 func keepFiles(dir string) []string {

@@ -99,6 +99,10 @@ func contents(s *Store, commit ID) files {
 	return all
 }
 
+func token(value string) RemoteOptions {
+	return RemoteOptions{Token: func(string) string { return value }}
+}
+
 func writeFiles(t testing.TB, dir string, content files) {
 	t.Helper()
 	for path, text := range content {
@@ -133,7 +137,7 @@ func revision(t testing.TB, dir, name string) ID {
 // letGitRepack ends the holds of an open store, as if other processes had written its packs.
 func letGitRepack(s *Store) {
 	for _, base := range s.held {
-		release(base)
+		s.release(base)
 	}
 }
 
@@ -163,22 +167,22 @@ func prose(seed, size int) string {
 
 var errKilled = errors.New("killed")
 
-// atEveryCheckpoint runs a scenario again and again, killing it one checkpoint later each time, until it survives.
-func atEveryCheckpoint(t *testing.T, atLeast int, scenario func(t *testing.T, o Options) error) {
+// atEveryWrite runs a scenario again and again, killing it one write later each time, until it survives.
+func atEveryWrite(t *testing.T, atLeast int, scenario func(t *testing.T, o Options) error) {
 	t.Helper()
 	for n := 0; ; n++ {
 		left := n
-		err := scenario(t, Options{Checkpoint: func(step string) error {
+		err := scenario(t, Options{Disk: rig.NewDisk(func(step string) error {
 			if left--; left < 0 {
 				t.Logf("killed %s", step)
 				return errKilled
 			}
 			return nil
-		}})
+		})})
 		if left >= 0 {
 			check(t, err)
 			if n < atLeast {
-				t.Fatalf("%d checkpoints, want at least %d", n, atLeast)
+				t.Fatalf("%d moments, want at least %d", n, atLeast)
 			}
 			return
 		}

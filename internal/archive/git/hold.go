@@ -1,9 +1,6 @@
 package git
 
-import (
-	"os"
-	"slices"
-)
+import "slices"
 
 // hold keeps git from repacking a pack that we are about to install, until Close. Git deletes the packs that it saw
 // when it began, and takes along only what it could read and reach: nothing before the index is there (up to git
@@ -15,12 +12,8 @@ func (s *Store) hold(base string) error {
 	if exists(base+".idx") || exists(base+".keep") && !heldByUs(base) {
 		return nil
 	}
-	temp, err := s.tempName()
-	if err != nil {
-		return err
-	}
 	s.held = append(s.held, base)
-	return replaceFile(temp, base+".keep", []byte(lockText), 0o666)
+	return s.replace(base+".keep", []byte(lockText))
 }
 
 // heldByUs tells a .keep file of any process of ours from one that git or a person made.
@@ -32,8 +25,8 @@ func (s *Store) heldByOthers(base string) bool {
 }
 
 // release undoes hold. Should it fail, the pack is only repacked later: Compact tries again.
-func release(base string) {
+func (s *Store) release(base string) {
 	if heldByUs(base) {
-		os.Remove(base + ".keep")
+		_ = s.remove(base + ".keep")
 	}
 }

@@ -3,133 +3,149 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/base64"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
-	"net/url"
 	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 )
 
-// httpLink is Git's smart HTTP transport.
-type httpLink struct {
-	client      http.Client
-	base        string // follows a repository that has moved
-	credentials string // for Basic authentication
+// maxExchange ends a request to a server that only trickles.
+const maxExchange = 30 * time.Minute
+
+// exchange is one request of go-git's transport, and adds what that lacks: an end to silence, advice with a failure,
+// and a pack that is sent from its file and not from memory.
+type exchange struct {
+	*serverPeer
+	pack    *io.SectionReader
+	heard   func() // restarts the wait for silence
+	failure error  // in our words, which go-git would wrap in its own
 }
 
-func newHTTPLink(at url.URL, o RemoteOptions) *httpLink {
-	l := &httpLink{}
-	if o.HTTP != nil {
-		l.client = *o.HTTP
+func (p *serverPeer) exchange(parent context.Context, pack *io.SectionReader, request func(context.Context, transport.Transport) error) error {
+	ctx, cancel := context.WithTimeout(parent, maxExchange)
+	defer cancel()
+	silence := p.silence
+	if pack != nil { // the server checks a pack before it answers
+		silence += time.Duration(pack.Size()>>20) * time.Second
 	}
-	l.client.CheckRedirect = l.checkRedirect
-	if o.Token != "" {
-		at.User = url.UserPassword("x-access-token", o.Token)
+	timer := time.AfterFunc(silence, cancel)
+	defer timer.Stop()
+	x := &exchange{serverPeer: p, pack: pack, heard: func() { timer.Reset(silence) }}
+	switch err := request(ctx, githttp.NewClient(&http.Client{Transport: x, CheckRedirect: x.checkRedirect})); {
+	case err == nil:
+		return nil
+	case parent.Err() != nil:
+		return parent.Err()
+	case ctx.Err() != nil:
+		return ErrSilent
+	default:
+		return cmp.Or(x.failure, err)
 	}
-	if at.User != nil {
-		password, _ := at.User.Password()
-		l.credentials = base64.StdEncoding.EncodeToString([]byte(at.User.Username() + ":" + password))
-	}
-	at.User, at.RawQuery, at.Fragment = nil, "", ""
-	l.base = strings.TrimRight(at.String(), "/")
-	return l
 }
 
-// checkRedirect is stricter than net/http, which would pass credentials to a subdomain, another port or plain HTTP.
-func (l *httpLink) checkRedirect(next *http.Request, via []*http.Request) error {
-	const maxRedirects = 5
-	from, to := via[len(via)-1].URL, next.URL
-	switch {
-	case len(via) > maxRedirects:
-		return errors.New("too many redirects")
-	case from.Scheme == "https" && to.Scheme != "https", l.credentials != "" && !strings.EqualFold(from.Host, to.Host):
-		return fmt.Errorf("not following a redirect to %s://%s; if the repository has moved, change origin's address", to.Scheme, to.Host)
+// checkRedirect refuses where go-git would go on without the credentials, and fail with no word of why.
+func (x *exchange) checkRedirect(next *http.Request, via []*http.Request) error {
+	if x.auth != nil && !strings.EqualFold(via[0].URL.Host, next.URL.Host) {
+		x.failure = fmt.Errorf("not following a redirect to %s://%s; if the repository has moved, change origin's address", next.URL.Scheme, next.URL.Host)
 	}
-	return nil
+	return x.failure
 }
 
-func (l *httpLink) open(ctx context.Context, service string) (session, error) {
-	return &httpSession{httpLink: l, ctx: ctx, service: service}, nil
-}
-
-type httpSession struct {
-	*httpLink
-	ctx     context.Context
-	service string
-	reply   io.Closer
-}
-
-func (s *httpSession) advertisement(earlier *advertisement) (*advertisement, error) {
-	if earlier != nil {
-		return earlier, nil
+func (x *exchange) RoundTrip(req *http.Request) (reply *http.Response, err error) {
+	defer func() { x.failure = err }()
+	if commands := req.GetBody; x.pack != nil && commands != nil {
+		req = req.Clone(req.Context())
+		req.ContentLength += x.pack.Size()
+		req.GetBody = func() (io.ReadCloser, error) {
+			first, err := commands()
+			return io.NopCloser(io.MultiReader(first, io.TeeReader(io.NewSectionReader(x.pack, 0, x.pack.Size()), x))), err
+		}
+		if req.Body, err = req.GetBody(); err != nil {
+			return nil, err
+		}
 	}
-	suffix := "/info/refs?service=" + s.service
-	req, err := http.NewRequestWithContext(s.ctx, http.MethodGet, s.base+suffix, nil)
-	if err != nil {
-		return nil, err
+	if reply, err = x.carrier.RoundTrip(req); err != nil {
+		return nil, connectionFailure(err)
 	}
-	reply, err := s.do(req, "advertisement")
-	if err != nil {
-		return nil, err
-	}
-	defer reply.Body.Close()
-	if moved, ok := strings.CutSuffix(reply.Request.URL.String(), suffix); ok {
-		s.base = moved
-	}
-	return readAdvertisement(bufio.NewReaderSize(reply.Body, 64<<10))
-}
-
-func (s *httpSession) send(lines []byte, pack *io.SectionReader) (io.Reader, error) {
-	if pack == nil {
-		pack = io.NewSectionReader(nil, 0, 0)
-	}
-	body := func() io.ReadCloser {
-		return io.NopCloser(io.MultiReader(bytes.NewReader(lines), io.NewSectionReader(pack, 0, pack.Size())))
-	}
-	req, err := http.NewRequestWithContext(s.ctx, http.MethodPost, s.base+"/"+s.service, body())
-	if err != nil {
-		return nil, err
-	}
-	req.ContentLength = int64(len(lines)) + pack.Size()
-	req.GetBody = func() (io.ReadCloser, error) { return body(), nil }
-	req.Header.Set("Content-Type", "application/x-"+s.service+"-request")
-	reply, err := s.do(req, "result") //nolint:bodyclose // close does it
-	if err != nil {
-		return nil, err
-	}
-	s.reply = reply.Body
-	return bufio.NewReaderSize(reply.Body, 64<<10), nil
-}
-
-// do returns a reply only if it is the service's message of the given kind.
-func (s *httpSession) do(req *http.Request, message string) (*http.Response, error) {
-	contentType := "application/x-" + s.service + "-" + message
-	req.Header.Set("User-Agent", "git/fineprint")
-	req.Header.Set("Accept", contentType+", */*")
-	req.Header.Set("Cache-Control", "no-cache")
-	if s.credentials != "" {
-		req.Header.Set("Authorization", "Basic "+s.credentials)
-	}
-	reply, err := s.client.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	if reply.StatusCode == http.StatusOK && strings.HasPrefix(reply.Header.Get("Content-Type"), contentType) {
+	if reply.StatusCode/100 == 3 {
 		return reply, nil
 	}
-	defer reply.Body.Close()
-	return nil, httpFailure(reply)
+	if reply.StatusCode != http.StatusOK || !strings.HasPrefix(reply.Header.Get("Content-Type"), "application/x-git-") {
+		defer reply.Body.Close()
+		return nil, httpFailure(reply)
+	}
+	body := answer{bufio.NewReaderSize(io.TeeReader(reply.Body, x), 64<<10), reply.Body}
+	if reply.Body = body; strings.HasSuffix(req.URL.Path, transport.ReceivePackServiceName) {
+		defer body.Close()
+		outcome, err := readSection(body) // go-git stops at the report, and a hook may have more to say
+		if err != nil {
+			return nil, serverFailed(fmt.Errorf("reading the outcome: %w", err))
+		}
+		reply.Body = io.NopCloser(outcome)
+	}
+	return reply, nil
+}
+
+// Write hears of the bytes that pass in either direction.
+func (x *exchange) Write(p []byte) (int, error) {
+	x.heard()
+	return len(p), nil
+}
+
+// answer is the body of a reply. Each ends in a flush packet, so whoever reads on to its end has found it cut short.
+type answer struct {
+	body io.Reader
+	io.Closer
+}
+
+func (a answer) Read(p []byte) (int, error) {
+	n, err := a.body.Read(p)
+	if errors.Is(err, io.EOF) {
+		err = errors.New("the answer was cut short")
+	}
+	return n, err
+}
+
+// readSection reads up to a flush packet, and no further.
+func readSection(r io.Reader) (*bytes.Buffer, error) {
+	var section bytes.Buffer
+	lines := pktline.NewScanner(io.TeeReader(r, &section))
+	for lines.Scan() {
+		if len(lines.Bytes()) == 0 {
+			return &section, nil
+		}
+	}
+	return nil, cmp.Or(lines.Err(), io.ErrUnexpectedEOF)
+}
+
+func connectionFailure(err error) error {
+	switch failed, _ := errors.AsType[*net.OpError](err); {
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return fmt.Errorf("%w; name the authority's certificate with git config http.sslCAInfo", err)
+	case errors.Is(err, ErrUnreachable):
+		return err
+	case failed != nil && (failed.Op == "dial" || failed.Op == "proxyconnect"):
+		return worded{err.Error(), ErrUnreachable}
+	}
+	return serverFailed(err)
 }
 
 func httpFailure(reply *http.Response) error {
 	text := fmt.Sprintf("HTTP %d", reply.StatusCode)
 	if strings.HasPrefix(reply.Header.Get("Content-Type"), "text/plain") {
 		// Only whole lines are quoted, so that no secret is cut in half and then missed.
-		if said, err := bufio.NewReaderSize(reply.Body, 512).ReadSlice('\n'); len(said) > 0 && !errors.Is(err, bufio.ErrBufferFull) {
-			text += fmt.Sprintf(" (%s)", bytes.TrimSpace(said))
+		if line, err := bufio.NewReaderSize(reply.Body, 512).ReadSlice('\n'); len(line) > 0 && !errors.Is(err, bufio.ErrBufferFull) {
+			text += fmt.Sprintf(" (%s)", bytes.TrimSpace(line))
 		}
 	}
 	switch reply.StatusCode {
@@ -140,12 +156,5 @@ func httpFailure(reply *http.Response) error {
 	case http.StatusNotFound:
 		return fmt.Errorf("%s; check the address, and that the token has access to the repository", text)
 	}
-	return errors.New(text)
-}
-
-func (s *httpSession) close(err error) error {
-	if s.reply != nil {
-		s.reply.Close()
-	}
-	return err
+	return worded{text, ErrServer}
 }

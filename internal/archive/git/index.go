@@ -24,6 +24,8 @@ type index struct {
 	entries []indexEntry
 	// kept holds the extensions that are not caches; git rebuilds the others.
 	kept []byte
+	// written is the time of its file, in seconds.
+	written int64
 }
 
 type indexEntry struct {
@@ -78,13 +80,7 @@ func readIndex(path string) (*index, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	// Git distrusts the times of files that are no older than the index. A newer index would make it trust them, and
-	// so hide an edit; a size of zero makes it compare their content.
-	for i := range x.entries {
-		if e := &x.entries[i]; int64(e.Modified[0]) >= info.ModTime().Unix() {
-			e.Size = 0
-		}
-	}
+	x.written = info.ModTime().Unix()
 	return x, nil
 }
 
@@ -105,7 +101,7 @@ func parseIndex(data []byte) (*index, error) {
 	for range binary.BigEndian.Uint32(body[8:]) {
 		var err error
 		if e, err = x.parseEntry(rest, e.path); err != nil {
-			return nil, damaged(err)
+			return nil, errors.Join(errCorrupt, err)
 		}
 		x.entries = append(x.entries, e)
 	}

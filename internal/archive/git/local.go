@@ -1,15 +1,17 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// localPeer is a repository on this machine.
+// localPeer is a repository on this machine. go-git would need the git program for it, or ignore a ref's old value.
 type localPeer struct{ path string }
 
 // open tries the same spellings as git. The Checkout is nil for a bare repository.
@@ -33,93 +35,73 @@ func (l localPeer) open() (*Store, *Checkout, error) {
 	return nil, nil, errors.New("there is no repository at that path")
 }
 
-// use lends the repository, and its refs as they are now.
-func (l localPeer) use(ctx context.Context, fn func(*Store, *Checkout, *advertisement) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	s, c, err := l.open()
+func (l localPeer) list(ctx context.Context, _ bool) (*advertisement, error) {
+	s, _, err := l.open()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer s.Close()
 	ad := &advertisement{}
-	if ad.Refs, err = s.Refs(); err != nil {
-		return err
-	}
+	ad.Refs, err = s.Refs()
 	if head := headBranch(s.dir); ad.Refs[branchPrefix+head] != "" {
 		ad.Head = head
 	}
-	return fn(s, c, ad)
+	return ad, cmp.Or(err, ctx.Err())
 }
 
-func (l localPeer) list(ctx context.Context) (ad *advertisement, err error) {
-	err = l.use(ctx, func(_ *Store, _ *Checkout, now *advertisement) error {
-		ad = now
-		return nil
+func (l localPeer) fetch(ctx context.Context, _ *advertisement, plan fetchPlan, into *Store) error {
+	from, _, err := l.open()
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	w, err := into.newPackWriter()
+	if err != nil {
+		return err
+	}
+	defer w.discard()
+	p := &packer{from: from, pack: w, theirs: func(h hash) bool { return !into.partial && into.durable(h) }}
+	err = walkHistory(plan.want, plan.depth, func(h hash) ([]hash, error) {
+		if len(plan.shallow) == 0 && p.theirs(h) {
+			return nil, nil
+		}
+		parents, err := from.parents(h)
+		if err != nil && !slices.Contains(plan.want, h) {
+			return nil, unlessMissing(err)
+		}
+		return parents, cmp.Or(err, ctx.Err(), p.addCommit(h, hash{}))
 	})
-	return ad, err
+	if err == nil {
+		_, err = w.seal()
+	}
+	if err != nil {
+		return err
+	}
+	return into.receive(w.bytes(), true)
 }
 
-func (l localPeer) fetch(ctx context.Context, into *Store, _ *advertisement, makePlan func(*advertisement) (fetchPlan, error)) error {
-	return l.use(ctx, func(from *Store, _ *Checkout, ad *advertisement) error {
-		plan, err := makePlan(ad)
-		if err != nil {
-			return err
+func (l localPeer) push(_ context.Context, _ *advertisement, updates []RefUpdate, pack *io.SectionReader) error {
+	to, c, err := l.open()
+	if err != nil {
+		return err
+	}
+	defer to.Close()
+	for _, u := range updates {
+		if c != nil && slices.Contains(c.CheckedOut(), u.Name) {
+			return refuseAll(updates, fmt.Sprintf("%s is checked out in %s", strings.TrimPrefix(u.Name, branchPrefix), c.Root))
 		}
-		w, err := into.newPackWriter()
-		if err != nil {
-			return err
-		}
-		defer w.discard()
-		p := &packer{from: from, pack: w, theirs: func(h hash) bool { return !into.partial && into.durable(h) }}
-		err = walkHistory(plan.want, plan.depth, func(h hash) ([]hash, error) {
-			if len(plan.shallow) == 0 && p.theirs(h) {
-				return nil, nil
-			}
-			parents, err := from.parents(h)
-			if err != nil && !slices.Contains(plan.want, h) {
-				return nil, unlessMissing(err)
-			}
-			return parents, errors.Join(err, ctx.Err(), p.add(h, hash{}))
-		})
-		if err != nil {
-			return err
-		}
-		pack, err := p.finish()
-		if err != nil {
-			return err
-		}
-		return into.receive(pack, true)
-	})
-}
-
-func (l localPeer) push(ctx context.Context, makePlan func(*advertisement) (pushPlan, error)) error {
-	return l.use(ctx, func(to *Store, c *Checkout, ad *advertisement) error {
-		plan, err := makePlan(ad)
-		if err != nil {
-			return err
-		}
-		if c != nil {
-			for _, w := range c.workTrees() {
-				branch := branchPrefix + headBranch(w.gitDir)
-				if slices.ContainsFunc(plan.updates, func(u RefUpdate) bool { return u.Name == branch }) {
-					return refuseAll(plan.updates, fmt.Sprintf("%s is checked out in %s", strings.TrimPrefix(branch, branchPrefix), w.root))
-				}
-			}
-		}
-		if plan.pack != nil {
-			err = to.receive(plan.pack, false)
-		}
-		if err == nil {
-			err = to.UpdateRefs(plan.updates)
-		}
-		if err != nil {
-			refused := refuseAll(plan.updates, err.Error())
-			refused.Stale = errors.Is(err, ErrStale)
-			return refused
-		}
-		_ = to.Compact() // the push is done, whatever becomes of this
-		return nil
-	})
+	}
+	if pack != nil {
+		err = to.receive(pack, false)
+	}
+	if err == nil {
+		err = to.UpdateRefs(updates)
+	}
+	if err != nil {
+		refused := refuseAll(updates, err.Error())
+		refused.Stale = errors.Is(err, ErrStale)
+		return refused
+	}
+	_ = to.Compact() // the push is done, whatever becomes of this
+	return nil
 }

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 const (
@@ -30,10 +28,10 @@ type locker struct {
 
 // locked runs fn under the guard, and then releases the locks that it took.
 func (s *Store) locked(fn func(*locker) error) error {
-	if err := os.MkdirAll(filepath.Dir(s.path(guardFile)), 0o777); err != nil {
+	guard, err := s.LockFile(guardFile)
+	if err != nil {
 		return err
 	}
-	guard := flock.New(s.path(guardFile), flock.SetPermissions(0o666))
 	if err := guard.Lock(); err != nil {
 		return err
 	}
@@ -41,24 +39,24 @@ func (s *Store) locked(fn func(*locker) error) error {
 	// The token is there from before the first lock until after the last, so finding it means a holder was killed.
 	token := s.path(tokenFile)
 	if exists(token) {
-		if err := errors.Join(s.sweepLocks(), os.Remove(token)); err != nil {
+		if err := s.sweepLocks(); err != nil {
+			return err
+		}
+		if err := s.remove(token); err != nil {
 			return err
 		}
 	}
-	if err := os.WriteFile(token, []byte(lockText), 0o666); err != nil {
+	if err := s.sharing.writeNew(token, lockText); err != nil {
 		return err
 	}
 	l := &locker{store: s}
-	err := fn(l)
-	if errors.As(err, &aborted{}) {
-		return err
-	}
+	err = fn(l)
 	released := true
 	for _, lock := range l.held {
-		released = removeOptional(lock) == nil && released
+		released = s.remove(lock) == nil && released
 	}
 	if released {
-		os.Remove(token)
+		_ = s.remove(token)
 	}
 	return err
 }
@@ -79,7 +77,7 @@ func (l *locker) lock(path string) error {
 		case errors.Is(err, fs.ErrExist):
 			time.Sleep(10 * time.Millisecond)
 		case errors.Is(err, fs.ErrNotExist): // git removes empty folders at any time
-			if err := os.MkdirAll(filepath.Dir(lock), 0o777); err != nil {
+			if err := l.store.sharing.makeDir(filepath.Dir(lock)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		default:
@@ -88,9 +86,9 @@ func (l *locker) lock(path string) error {
 	}
 }
 
-func lockedError(lock string) error {
-	return fmt.Errorf("%s exists: git is at work in this repository; try again, or remove the file if it is not", lock)
-}
+var errLocked = errors.New("git is at work in this repository; try again, or remove the file if it is not")
+
+func lockedError(lock string) error { return fmt.Errorf("%s exists: %w", lock, errLocked) }
 
 // create makes a lock file. As a hard link to the token it is never seen without its text; not every file system has those.
 func (l *locker) create(lock string) error {
@@ -98,15 +96,7 @@ func (l *locker) create(lock string) error {
 	if err == nil || errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	f, err := os.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(lockText)
-	if err = errors.Join(err, f.Close()); err != nil {
-		os.Remove(lock)
-	}
-	return err
+	return l.store.sharing.writeNew(lock, lockText)
 }
 
 func hasLockText(path string) bool { return readText(path)+"\n" == lockText }
@@ -125,7 +115,7 @@ func (s *Store) sweepLocks() error {
 		case entry.IsDir() && filepath.Dir(path) == s.dir && entry.Name() != "refs" && entry.Name() != "worktrees":
 			return filepath.SkipDir
 		case strings.HasSuffix(path, ".lock") && ours(path):
-			return removeOptional(path)
+			return s.remove(path)
 		}
 		return nil
 	})

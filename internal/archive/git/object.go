@@ -1,19 +1,20 @@
 package git
 
 import (
-	"bytes"
+	"crypto"
 	"crypto/sha1"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+	githash "github.com/go-git/go-git/v5/plumbing/hash"
 
 	"fineprint.example/fineprint/internal/record"
 )
@@ -21,31 +22,25 @@ import (
 // ID is the id of an object, in hex. The empty ID is "none".
 type ID = record.Object
 
-type (
-	hash = plumbing.Hash
-	kind = plumbing.ObjectType
-)
+type hash = plumbing.Hash
 
-type object struct {
-	kind kind
-	data []byte
-}
+const hashBytes = len(hash{})
 
 var errCorrupt = errors.New("the repository is damaged; run git fsck")
 
+// go-git's own SHA-1 looks for collisions and is slower. What an archive proves rests on SHA-256, not on these ids.
+func init() { _ = githash.RegisterHash(crypto.SHA1, sha1.New) }
+
 // parseID reads an id. The empty ID is the zero hash.
 func parseID(id ID) (hash, error) {
-	var h hash
-	if id == "" {
-		return h, nil
+	if id != "" && !plumbing.IsHash(string(id)) {
+		return hash{}, fmt.Errorf("%.80q is not an object id", id)
 	}
-	if len(id) == hex.EncodedLen(len(h)) {
-		if _, err := hex.Decode(h[:], []byte(id)); err == nil {
-			return h, nil
-		}
-	}
-	return hash{}, fmt.Errorf("%.80q is not an object id", id)
+	return hashOf(id), nil
 }
+
+// hashOf is parseID for an id that is known to be well formed.
+func hashOf(id ID) hash { return plumbing.NewHash(string(id)) }
 
 func idOf(h hash) ID {
 	if h.IsZero() {
@@ -54,21 +49,8 @@ func idOf(h hash) ID {
 	return ID(h.String())
 }
 
-// objectHeader is what precedes an object's content when it is hashed.
-func objectHeader(k kind, size int64) []byte {
-	header := append(append(make([]byte, 0, 32), k.String()...), ' ')
-	return append(strconv.AppendInt(header, size, 10), 0)
-}
-
-func (o object) hash() hash {
-	sum := sha1.New()
-	sum.Write(objectHeader(o.kind, int64(len(o.data))))
-	sum.Write(o.data)
-	return hash(sum.Sum(nil))
-}
-
 // BlobID returns the id that data has as a blob.
-func BlobID(data []byte) ID { return idOf(object{plumbing.BlobObject, data}.hash()) }
+func BlobID(data []byte) ID { return idOf(plumbing.ComputeHash(plumbing.BlobObject, data)) }
 
 // Blob returns the content of a blob, which the caller may change.
 func (s *Store) Blob(id ID) ([]byte, error) {
@@ -76,7 +58,11 @@ func (s *Store) Blob(id ID) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.readAs(plumbing.BlobObject, h)
+	o, err := s.read(plumbing.BlobObject, h)
+	if err != nil {
+		return nil, err
+	}
+	return content(o)
 }
 
 // IsTree tells a tree from any other object.
@@ -85,20 +71,51 @@ func (s *Store) IsTree(id ID) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	o, err := s.read(h)
-	return o.kind == plumbing.TreeObject, err
+	o, err := s.read(plumbing.AnyObject, h)
+	return err == nil && o.Type() == plumbing.TreeObject, err
 }
 
 // PutBlob stores data.
-func (s *Store) PutBlob(data []byte) (ID, error) {
-	h, err := s.put(object{plumbing.BlobObject, data}, deflated)
-	return idOf(h), err
-}
+func (s *Store) PutBlob(data []byte) (ID, error) { return s.putBlob(data, deflated) }
 
 // PutCompressed stores data that deflating would not shrink, such as gzip or JPEG.
-func (s *Store) PutCompressed(data []byte) (ID, error) {
-	h, err := s.put(object{plumbing.BlobObject, data}, verbatim)
-	return idOf(h), err
+func (s *Store) PutCompressed(data []byte) (ID, error) { return s.putBlob(data, verbatim) }
+
+// putBlob deflates outside the lock, so that reads store their pages side by side.
+func (s *Store) putBlob(data []byte, how *packing) (ID, error) {
+	h := plumbing.ComputeHash(plumbing.BlobObject, data)
+	if s.reuse(h) {
+		return idOf(h), nil
+	}
+	return idOf(h), how.encode(plumbing.BlobObject, nil, data, func(entry []byte) error {
+		return s.write(func(w *packWriter) error { return w.addEntry(h, entry) })
+	})
+}
+
+// write lends the pending pack.
+func (s *Store) write(add func(*packWriter) error) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.broken != nil {
+		return s.broken
+	}
+	if s.pending == nil {
+		if s.pending, err = s.newPackWriter(); err != nil {
+			return err
+		}
+	}
+	return add(s.pending)
+}
+
+// reuse reports whether an object need not be written again. It renews the time of the file that holds it, as git
+// does: the object may be unreachable, and git gc must not prune it before a ref names it.
+func (s *Store) reuse(h hash) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	renew := func(path string) bool { return os.Chtimes(path, time.Now(), time.Now()) == nil }
+	return s.pending.has(h) ||
+		slices.ContainsFunc(s.packs, func(p *pack) bool { return p.has(h) && !p.cruft && renew(p.base+".pack") }) ||
+		renew(loosePath(s.objectDirs[0], h))
 }
 
 // Has reports whether an object is in the store.
@@ -110,29 +127,17 @@ func (s *Store) Has(id ID) bool {
 // has is Has without a second look for packs that others have just added.
 func (s *Store) has(h hash) bool {
 	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.pending.has(h) || s.onDisk(h)
+	pending := s.pending.has(h)
+	s.mu.RUnlock()
+	return pending || s.durable(h)
 }
 
 // durable reports whether an object would outlive this process.
 func (s *Store) durable(h hash) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.onDisk(h)
-}
-
-func (s *Store) onDisk(h hash) bool {
-	for _, p := range s.packs {
-		if _, ok := p.find(h); ok {
-			return true
-		}
-	}
-	for _, dir := range s.objectDirs {
-		if exists(loosePath(dir, h)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.packs, func(p *pack) bool { return p.has(h) }) ||
+		slices.ContainsFunc(s.objectDirs, func(dir string) bool { return exists(loosePath(dir, h)) })
 }
 
 func loosePath(dir string, h hash) string {
@@ -140,41 +145,38 @@ func loosePath(dir string, h hash) string {
 	return filepath.Join(dir, name[:2], name[2:])
 }
 
-func (s *Store) readAs(k kind, h hash) ([]byte, error) {
-	o, err := s.read(h)
-	if err == nil && o.kind != k {
-		return nil, fmt.Errorf("%s is a %s, not a %s", h, o.kind, k)
-	}
-	return o.data, err
-}
-
-// read returns an object that is checked against its id.
-func (s *Store) read(h hash) (object, error) {
+// read returns an object of the given type, checked against its id.
+func (s *Store) read(kind plumbing.ObjectType, h hash) (plumbing.EncodedObject, error) {
 	o, err := s.readOnce(h)
 	// A repack may move the object after any one look at the pack folder.
-	for try := 0; try < 2 && errors.Is(err, ErrMissing); try++ {
-		if err = s.refresh(); err == nil {
-			o, err = s.readOnce(h)
+	for try := 0; try < 2 && errors.Is(err, fs.ErrNotExist); try++ {
+		if err := s.refresh(); err != nil {
+			return nil, err
 		}
+		o, err = s.readOnce(h)
 	}
-	if err == nil && o.hash() != h {
-		err = errCorrupt
-	}
-	if err != nil {
-		return object{}, fmt.Errorf("%s: %w", h, err)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s: %w", h, ErrMissing)
+	case errors.As(err, new(*fs.PathError)):
+		return nil, err
+	case err != nil || o.Hash() != h:
+		return nil, fmt.Errorf("%s: %w", h, errors.Join(errCorrupt, err))
+	case kind != plumbing.AnyObject && kind != o.Type():
+		return nil, fmt.Errorf("%s is a %s, not a %s", h, o.Type(), kind)
 	}
 	return o, nil
 }
 
-func (s *Store) readOnce(h hash) (object, error) {
+func (s *Store) readOnce(h hash) (plumbing.EncodedObject, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.pending.has(h) {
-		return s.unpack(s.pending.file, s.pending.find, s.pending.offsets[h])
+		return packReader(s.pending.file, s.pending, s.objects).Get(h)
 	}
 	for _, p := range s.packs {
-		if offset, ok := p.find(h); ok {
-			return s.unpack(p.file, p.find, offset)
+		if p.has(h) {
+			return packReader(p.file, p.index, s.objects).Get(h)
 		}
 	}
 	for _, dir := range s.objectDirs {
@@ -182,69 +184,38 @@ func (s *Store) readOnce(h hash) (object, error) {
 			return o, err
 		}
 	}
-	return object{}, ErrMissing
+	return nil, fs.ErrNotExist
 }
 
-func readLoose(path string) (object, error) {
-	f, err := os.Open(path)
+func readLoose(path string) (plumbing.EncodedObject, error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return object{}, err
+		return nil, err
 	}
-	defer f.Close()
-	in := newInflater(f, 0)
-	defer in.release()
-	if err := in.start(); err != nil {
-		return object{}, err
-	}
-	raw, err := io.ReadAll(io.LimitReader(in.zlib, maxObjectBytes))
+	defer file.Close()
+	r, err := objfile.NewReader(file)
 	if err != nil {
-		return object{}, errors.Join(errCorrupt, err)
+		return nil, err
 	}
-	header, data, _ := bytes.Cut(raw, []byte{0})
-	name, _, _ := bytes.Cut(header, []byte{' '})
-	k, err := plumbing.ParseObjectType(string(name))
+	defer r.Close()
+	kind, _, err := r.Header()
 	if err != nil {
-		return object{}, errCorrupt
+		return nil, err
 	}
-	return object{k, data}, nil
+	o := &plumbing.MemoryObject{}
+	o.SetType(kind)
+	_, err = io.Copy(o, r)
+	return o, err
 }
 
-func (s *Store) put(o object, how *packing) (hash, error) {
-	if len(o.data) > maxObjectBytes {
-		return hash{}, errTooLarge
+// content returns a copy of an object's bytes.
+func content(o plumbing.EncodedObject) ([]byte, error) {
+	r, err := o.Reader()
+	if err != nil {
+		return nil, err
 	}
-	h := o.hash()
-	if s.reuse(h) {
-		return h, nil
-	}
-	return h, how.encode(o, func(entry []byte) (err error) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.broken != nil {
-			return s.broken
-		}
-		if s.pending == nil {
-			if s.pending, err = s.newPackWriter(); err != nil {
-				return err
-			}
-		}
-		return s.pending.add(h, entry)
-	})
-}
-
-// reuse reports whether an object need not be written again. It renews the time of the file that holds it, as git
-// does: the object may be unreachable, and git gc must not prune it before a ref names it.
-func (s *Store) reuse(h hash) bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	if s.pending.has(h) {
-		return true
-	}
-	now := time.Now()
-	for _, p := range s.packs {
-		if _, ok := p.find(h); ok && !p.cruft && os.Chtimes(p.base+".pack", now, now) == nil {
-			return true
-		}
-	}
-	return os.Chtimes(loosePath(s.objectDirs[0], h), now, now) == nil
+	defer r.Close()
+	data := make([]byte, o.Size())
+	_, err = io.ReadFull(r, data)
+	return data, err
 }

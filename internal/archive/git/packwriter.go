@@ -1,27 +1,37 @@
 package git
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/sha1"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 )
 
-const packMagic = "PACK\x00\x00\x00\x02"
+const packHeaderBytes = 12
 
 // packWriter builds a pack in a temporary file. Its header and checksum come last, when the count is known.
+//
+// It is also the index through which go-git reads the pack meanwhile, and has the two methods that this takes.
 type packWriter struct {
+	idxfile.Index
+
 	file    *os.File
 	size    int64
-	spans   []span // in file order; seal fills in the CRCs
 	offsets map[hash]int64
-	name    string // once installed
+	hashes  map[int64]hash
+	deltas  map[hash]bool
+	indexer idxfile.Writer
+
+	shallow []hash // its commits that lack a parent
+	mark    string // for its file in ownPacks
 }
 
 func (s *Store) newPackWriter() (*packWriter, error) {
@@ -29,88 +39,87 @@ func (s *Store) newPackWriter() (*packWriter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &packWriter{file: file, size: packHeaderBytes, offsets: map[hash]int64{}}, nil
+	return &packWriter{file: file, size: packHeaderBytes, offsets: map[hash]int64{}, hashes: map[int64]hash{}, deltas: map[hash]bool{}}, nil
 }
 
 // discard removes the temporary file, if it is still there.
-func (w *packWriter) discard() { discardFile(w.file) }
-
-func (w *packWriter) find(h hash) (int64, bool) {
-	offset, ok := w.offsets[h]
-	return offset, ok
+func (w *packWriter) discard() {
+	w.file.Close()
+	os.Remove(w.file.Name())
 }
 
 // has may be called on nil.
 func (w *packWriter) has(h hash) bool { return w != nil && w.offsets[h] != 0 }
 
-// add appends an entry, unless the object is there. A failed write leaves the pack as it was.
-func (w *packWriter) add(h hash, entry []byte) error {
+func (w *packWriter) FindOffset(h hash) (int64, error) {
+	if !w.has(h) {
+		return 0, plumbing.ErrObjectNotFound
+	}
+	return w.offsets[h], nil
+}
+
+// FindHash returns the zero hash for a received delta that is not resolved yet.
+func (w *packWriter) FindHash(offset int64) (hash, error) { return w.hashes[offset], nil }
+
+// note records that an entry of the file holds an object.
+func (w *packWriter) note(h hash, offset int64, crc uint32) {
+	w.offsets[h], w.hashes[offset] = offset, h
+	w.indexer.Add(h, uint64(offset), crc)
+}
+
+// addEntry appends an entry, unless the object is there. A failed write leaves the pack as it was.
+func (w *packWriter) addEntry(h hash, entry []byte) error {
 	if w.has(h) {
 		return nil
 	}
 	if _, err := w.file.WriteAt(entry, w.size); err != nil {
 		return err
 	}
-	end := w.size + int64(len(entry))
-	w.spans = append(w.spans, span{hash: h, start: w.size, end: end})
-	w.offsets[h], w.size = w.size, end
+	w.note(h, w.size, crc32.ChecksumIEEE(entry))
+	w.size += int64(len(entry))
 	return nil
 }
 
-// copyFrom adds an object of a store. It reuses the deflated bytes where the result stands without that store.
-func (w *packWriter) copyFrom(s *Store, h hash) error {
-	entry, base, err := s.rawEntry(h)
+func (w *packWriter) add(o plumbing.EncodedObject, how *packing) error {
+	data, err := content(o)
 	if err != nil {
 		return err
 	}
-	if entry != nil && (base.IsZero() || w.has(base)) {
-		return w.add(h, entry)
-	}
-	return w.copyWhole(s, h)
+	return w.addBytes(o.Hash(), o.Type(), nil, data, how)
 }
 
-// copyWhole adds an object of a store, and not as a delta.
-func (w *packWriter) copyWhole(s *Store, h hash) error {
-	o, err := s.read(h)
-	if err != nil {
-		return err
-	}
-	return deflated.encode(o, func(entry []byte) error { return w.add(h, entry) })
+func (w *packWriter) addBytes(h hash, kind plumbing.ObjectType, base, data []byte, how *packing) error {
+	return how.encode(kind, base, data, func(entry []byte) error { return w.addEntry(h, entry) })
 }
 
-// rawEntry is pack.rawEntry for whichever installed pack has the object. The entry is nil if none has.
-func (s *Store) rawEntry(h hash) (entry []byte, base hash, err error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	for _, p := range s.packs {
-		if offset, ok := p.find(h); ok {
-			return p.rawEntry(offset)
+// addTree adds a large tree as a delta on the one that it was made from, which then goes in too. Each of a thousand
+// candidates in one folder would otherwise cost a copy of that folder.
+func (w *packWriter) addTree(h hash, data []byte, from *tree) error {
+	const large = 4 << 10
+	var delta []byte
+	if len(data) >= large && !w.deltas[from.hash] {
+		delta = spliceDelta(from.data, data)
+	}
+	if delta == nil || w.has(h) {
+		return w.addBytes(h, plumbing.TreeObject, nil, data, verbatim)
+	}
+	if !w.has(from.hash) {
+		if err := w.addBytes(from.hash, plumbing.TreeObject, nil, []byte(from.data), verbatim); err != nil {
+			return err
 		}
 	}
-	return nil, hash{}, nil
+	w.deltas[h] = true
+	return w.addBytes(h, plumbing.REFDeltaObject, from.hash[:], delta, verbatim)
 }
 
 // seal completes the file and returns its checksum.
 func (w *packWriter) seal() (hash, error) {
-	head := binary.BigEndian.AppendUint32([]byte(packMagic), uint32(len(w.spans)))
-	if _, err := w.file.WriteAt(head, 0); err != nil {
+	if _, err := w.file.WriteAt(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(w.offsets))), 0); err != nil {
 		return hash{}, err
 	}
 	sum := sha1.New()
-	sum.Write(head)
-	body := bufio.NewReaderSize(io.NewSectionReader(w.file, packHeaderBytes, w.size-packHeaderBytes), 256<<10)
-	for i := range w.spans {
-		at := &w.spans[i]
-		for left := at.end - at.start; left > 0; {
-			chunk, err := body.Peek(int(min(left, int64(body.Size()/2))))
-			if err != nil {
-				return hash{}, err
-			}
-			sum.Write(chunk)
-			at.crc = crc32.Update(at.crc, crc32.IEEETable, chunk)
-			n, _ := body.Discard(len(chunk))
-			left -= int64(n)
-		}
+	if _, err := io.Copy(sum, w.bytes()); err != nil {
+		return hash{}, err
 	}
 	checksum := hash(sum.Sum(nil))
 	if _, err := w.file.WriteAt(checksum[:], w.size); err != nil {
@@ -120,15 +129,13 @@ func (w *packWriter) seal() (hash, error) {
 	return checksum, w.file.Truncate(w.size)
 }
 
-func (w *packWriter) index(checksum hash) ([]byte, error) {
-	var builder idxfile.Writer
-	for _, at := range w.spans {
-		builder.Add(at.hash, uint64(at.start), at.crc)
-	}
-	if err := builder.OnFooter(checksum); err != nil {
+func (w *packWriter) bytes() *io.SectionReader { return io.NewSectionReader(w.file, 0, w.size) }
+
+func (w *packWriter) encodeIndex(checksum hash) ([]byte, error) {
+	if err := w.indexer.OnFooter(checksum); err != nil {
 		return nil, err
 	}
-	index, err := builder.Index()
+	index, err := w.indexer.Index()
 	if err != nil {
 		return nil, err
 	}
@@ -140,47 +147,32 @@ func (w *packWriter) index(checksum hash) ([]byte, error) {
 // install makes a pack durable and part of the store. Git sees it once it has an index, so that comes last. The
 // caller holds mu.
 func (s *Store) install(w *packWriter) error {
-	if len(w.spans) == 0 {
-		return nil
+	if s.broken != nil || len(w.offsets) == 0 {
+		return s.broken
 	}
 	checksum, err := w.seal()
 	if err != nil {
 		return err
 	}
-	index, err := w.index(checksum)
+	index, err := w.encodeIndex(checksum)
 	if err != nil {
 		return err
 	}
-	w.name = "pack-" + checksum.String()
-	base := filepath.Join(s.objectDirs[0], "pack", w.name)
-	err = s.durably("pack", func() error {
-		for _, dir := range []string{filepath.Dir(base), s.path(ownPacks)} {
-			if err := os.MkdirAll(dir, 0o777); err != nil {
-				return err
-			}
-		}
-		if err := os.WriteFile(filepath.Join(s.path(ownPacks), w.name), nil, 0o666); err != nil {
-			return err
-		}
-		if err := s.hold(base); err != nil {
-			return err
-		}
-		if err := w.file.Sync(); err != nil {
-			return err
-		}
-		if err := w.file.Close(); err != nil {
-			return err
-		}
-		// Windows cannot replace an open file, but one of this name has these very bytes.
-		if err := os.Rename(w.file.Name(), base+".pack"); err != nil && !exists(base+".pack") {
-			return err
-		}
-		return nil
-	})
-	if err != nil {
+	base := filepath.Join(s.objectDirs[0], "pack", "pack-"+checksum.String())
+	if err := errors.Join(s.sharing.makeDir(filepath.Dir(base)), s.sharing.makeDir(s.path(ownPacks)), w.file.Sync(), w.file.Close()); err != nil {
 		return err
 	}
-	if err := s.replace("pack index", base+".idx", index); err != nil {
+	if err := s.sharing.writeNew(s.markPath(base), w.mark); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if err := s.hold(base); err != nil {
+		return err
+	}
+	// Windows cannot replace an open file, but one of this name has these very bytes.
+	if err := s.disk.Rename(w.file.Name(), base+".pack"); err != nil && !exists(base+".idx") {
+		return err
+	}
+	if err := s.replace(base+".idx", index); err != nil {
 		return err
 	}
 	return s.scanPacks()

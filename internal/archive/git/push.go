@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing"
+	"fineprint.example/fineprint/internal/wait"
 )
 
 // Refusal is a ref that a push did not update, and why.
@@ -48,14 +49,8 @@ func refuseAll(updates []RefUpdate, message string) *PushError {
 	return e
 }
 
-// pushPlan is what to send. It has no pack if it only deletes, and no updates if there is nothing to do.
-type pushPlan struct {
-	updates []RefUpdate
-	pack    *io.SectionReader
-}
-
 // Push flushes, then makes the updates on the remote in one push, each only if its ref holds its Old. They need not
-// be fast-forwards, and a New may be an object that only the remote has. An update whose New is its Old is checked
+// be fast-forwards, and a New may be a commit that only the remote has. An update whose New is its Old is checked
 // just before the push, and not sent.
 //
 // A *PushError says what was not done. After any other error the push may or may not have happened: List tells.
@@ -66,48 +61,64 @@ func (r *Remote) Push(ctx context.Context, updates []RefUpdate) error {
 }
 
 func (r *Remote) push(ctx context.Context, updates []RefUpdate) error {
+	if r.cannotPush != nil {
+		return fmt.Errorf("remote.origin.pushurl: %w", r.cannotPush)
+	}
 	s := r.store
 	if err := errors.Join(checkUpdates(updates), s.Flush()); err != nil || len(updates) == 0 {
 		return err
+	}
+	ad, err := r.pushPeer.list(ctx, true)
+	if err != nil {
+		return err
+	}
+	if stale := staleAgainst(ad.Refs, updates); stale != nil {
+		return cmp.Or(r.checkPushAddress(ctx, updates), stale)
+	}
+	updates = slices.DeleteFunc(slices.Clone(updates), func(u RefUpdate) bool { return u.Old == u.New })
+	if len(updates) == 0 {
+		return nil
 	}
 	w, err := s.newPackWriter()
 	if err != nil {
 		return err
 	}
 	defer w.discard()
-	var refs map[string]ID
-	err = s.durably("push", func() error {
-		return r.peer.push(ctx, func(ad *advertisement) (pushPlan, error) {
-			refs = ad.Refs
-			if err := staleAgainst(refs, updates); err != nil {
-				return pushPlan{}, err
-			}
-			return r.planPush(ctx, ad, updates, w)
-		})
-	})
+	var pack *io.SectionReader
+	if slices.ContainsFunc(updates, func(u RefUpdate) bool { return u.New != "" }) {
+		if err := r.fillPack(ctx, w, ad.Refs, updates); err != nil {
+			return err
+		}
+		pack = w.bytes()
+	}
+	err = r.pushPeer.push(ctx, ad, updates, pack)
 	if refused, ok := errors.AsType[*PushError](err); ok && !refused.Stale {
-		refused.Stale = r.lostRace(ctx, refs, refused.Refusals)
+		refused.Stale = r.lostRace(ctx, ad.Refs, refused.Refusals)
 	}
 	if err != nil {
 		return err
 	}
-	return r.afterPush(refs, updates, w)
+	return r.afterPush(ad.Refs, updates, w)
+}
+
+// checkPushAddress fails where updates are stale only at the address that pushes go to. No new try would help.
+func (r *Remote) checkPushAddress(ctx context.Context, updates []RefUpdate) error {
+	if r.pushPeer != r.peer && r.relist(ctx) == nil && staleAgainst(r.latest.Refs, updates) == nil {
+		return errors.New("remote.origin.pushurl, or pushInsteadOf, leads to a repository with other refs than origin's; it must be the same one")
+	}
+	return nil
 }
 
 // lostRace reports whether a refused ref has moved since the push began. A server words that as it likes, so the refs
 // decide. Where it speaks of a lock, the winner may still be at work, and is given a few seconds to finish.
 func (r *Remote) lostRace(ctx context.Context, before map[string]ID, refusals []Refusal) bool {
 	locked := slices.ContainsFunc(refusals, func(f Refusal) bool { return strings.Contains(f.Message, "cannot lock ref") })
-	for wait := 100 * time.Millisecond; r.relist(ctx) == nil; wait *= 2 {
+	for pause := 100 * time.Millisecond; r.relist(ctx) == nil; pause *= 2 {
 		if slices.ContainsFunc(refusals, func(f Refusal) bool { return r.latest.Refs[f.Name] != before[f.Name] }) {
 			return true
 		}
-		if !locked || wait > 2*time.Second {
+		if !locked || pause > 2*time.Second || wait.Sleep(ctx, pause) != nil {
 			break
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
 		}
 	}
 	return false
@@ -146,14 +157,11 @@ func (r *Remote) afterPush(refs map[string]ID, updates []RefUpdate, w *packWrite
 	return r.remember(refs, sent)
 }
 
-func (r *Remote) planPush(ctx context.Context, ad *advertisement, updates []RefUpdate, w *packWriter) (pushPlan, error) {
-	plan := pushPlan{updates: slices.DeleteFunc(slices.Clone(updates), func(u RefUpdate) bool { return u.Old == u.New })}
-	if !slices.ContainsFunc(plan.updates, func(u RefUpdate) bool { return u.New != "" }) {
-		return plan, nil
-	}
-	theirs, err := r.holdings(ad)
+// fillPack makes w the pack that the updates need, at a remote with the given refs.
+func (r *Remote) fillPack(ctx context.Context, w *packWriter, refs map[string]ID, updates []RefUpdate) error {
+	theirs, err := r.objects(refs)
 	if err != nil {
-		return plan, err
+		return err
 	}
 	p := &packer{from: r.store, pack: w, theirs: theirs.has}
 	// Parents go first: a commit's tree is compared with its parent's, which must be covered by then.
@@ -162,32 +170,33 @@ func (r *Remote) planPush(ctx context.Context, ad *advertisement, updates []RefU
 		if h.IsZero() || !p.needs(h) || !r.store.has(h) || theirs.reaches(h) {
 			return nil
 		}
-		o, err := r.store.read(h)
+		parents, err := r.store.parents(h)
 		if err != nil {
 			return err
 		}
-		content, parents := o.links()
-		if o.kind == plumbing.TagObject {
-			parents = []hash{content}
-		} else if o.kind != plumbing.CommitObject {
-			parents = nil
-		}
 		var base hash
 		for _, parent := range parents {
-			if err := errors.Join(ctx.Err(), addHistory(parent)); err != nil {
+			if err := addHistory(parent); err != nil {
 				return err
 			}
-			if base.IsZero() {
-				base = theirs.treeOf(parent)
+		}
+		if len(parents) > 0 && r.store.has(parents[0]) {
+			parent, err := r.store.commit(parents[0])
+			if err != nil {
+				return err
 			}
+			base = parent.TreeHash
 		}
-		return p.add(h, base)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return p.addCommit(h, base)
 	}
-	for _, u := range plan.updates {
-		if err := addHistory(plumbing.NewHash(string(u.New))); err != nil {
-			return plan, err
+	for _, u := range updates {
+		if err := addHistory(hashOf(u.New)); err != nil {
+			return err
 		}
 	}
-	plan.pack, err = p.finish()
-	return plan, err
+	_, err = w.seal()
+	return err
 }

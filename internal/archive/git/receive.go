@@ -1,222 +1,158 @@
 package git
 
 import (
-	"crypto/sha1"
-	"encoding/binary"
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-var errBadPack = errors.New("the pack that was sent is damaged or cut short; try again")
+var errBadPack = errors.New("the pack is damaged or cut short")
 
-// receiver works out the id of each entry of a pack that another repository sent.
-type receiver struct {
-	store *Store
-	pack  *packWriter
-
-	// Deltas, as indexes into pack.spans, by the base that they wait for.
-	byOffset map[int64][]int
-	byHash   map[hash][]int
-
-	needed  map[hash]bool // the trees and blobs that the pack's objects name
-	parents map[hash][]hash
-}
-
-// receive installs a pack, whole or not at all. It may be thin. Every tree and blob that it names must be in it or
-// already here, and so must every parent unless shallow is set.
+// receive installs a pack that another repository sends, whole or not at all. Every tree and blob that it names must
+// be in it or already here, and so must every parent unless shallow is set.
 func (s *Store) receive(from io.Reader, shallow bool) error {
 	w, err := s.newPackWriter()
 	if err != nil {
 		return err
 	}
 	defer w.discard()
-	size, err := io.Copy(w.file, from)
+	needed, parents := map[hash]bool{}, map[hash][]hash{}
+	err = s.readPack(from, w, func(o plumbing.EncodedObject) error {
+		switch o.Type() {
+		case plumbing.CommitObject:
+			c, err := object.DecodeCommit(nil, o)
+			if err != nil {
+				return err
+			}
+			needed[c.TreeHash], parents[c.Hash] = true, c.ParentHashes
+		case plumbing.TreeObject:
+			t, err := decodeTree(o)
+			if err != nil {
+				return err
+			}
+			for _, n := range t.nodes {
+				if n.mode != filemode.Submodule {
+					needed[n.hash] = true
+				}
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	r := &receiver{
-		store: s, pack: w,
-		byOffset: map[int64][]int{}, byHash: map[hash][]int{}, needed: map[hash]bool{}, parents: map[hash][]hash{},
-	}
-	if err := r.scan(size); err != nil {
-		if errors.Is(err, errCorrupt) {
-			return errBadPack
-		}
-		return err
-	}
-	if err := r.resolveDeltas(); err != nil {
-		return err
-	}
 	absent := func(h hash) bool { return !w.has(h) && !s.durable(h) }
-	for h := range r.needed {
+	for h := range needed {
 		if h != emptyTree && absent(h) {
 			return fmt.Errorf("the pack that was sent lacks %s: %w", h, ErrMissing)
 		}
 	}
-	var cut []hash
-	for h, parents := range r.parents {
+	for h, parents := range parents {
 		if slices.ContainsFunc(parents, absent) {
-			cut = append(cut, h)
+			w.shallow = append(w.shallow, h)
 		}
 	}
-	if len(cut) > 0 && !shallow {
-		return fmt.Errorf("the pack that was sent lacks a parent of %s: %w", cut[0], ErrMissing)
+	if len(w.shallow) > 0 && !shallow {
+		return fmt.Errorf("the pack that was sent lacks a parent of %s: %w", w.shallow[0], ErrMissing)
 	}
-	return s.installShallow(w, cut)
+	return s.withShallow(w.shallow, func() error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.install(w)
+	})
 }
 
-// scan finds the entries and names the whole ones. The pack's checksum is not needed: each object is named by its
-// content, and receive looks for gaps.
-func (r *receiver) scan(size int64) error {
-	in := newInflater(r.pack.file, 0)
-	defer in.release()
-	var head [packHeaderBytes]byte
-	if _, err := io.ReadFull(in.buffer, head[:]); err != nil || string(head[:len(packMagic)]) != packMagic {
-		return errBadPack
-	}
-	scratch := make([]byte, 32<<10)
-	for i := range int(binary.BigEndian.Uint32(head[len(packMagic):])) {
-		start := in.position()
-		header, err := readEntryHeader(in.buffer, start)
-		if err != nil {
-			return damaged(err)
-		}
-		r.pack.spans = append(r.pack.spans, span{start: start})
-		if err := r.scanEntry(in, i, header, scratch); err != nil {
-			return err
-		}
-		r.pack.spans[i].end = in.position()
-	}
-	if r.pack.size = in.position(); r.pack.size+int64(hashBytes) != size {
-		return errBadPack
-	}
-	return nil
-}
-
-func (r *receiver) scanEntry(in *inflater, i int, header header, scratch []byte) error {
-	if header.kind == plumbing.BlobObject { // streamed, since it may be of any size
-		if err := in.start(); err != nil {
-			return err
-		}
-		sum := sha1.New()
-		sum.Write(objectHeader(header.kind, header.size))
-		if n, err := io.CopyBuffer(sum, io.LimitReader(in.zlib, header.size+1), scratch); err != nil || n != header.size {
-			return errBadPack
-		}
-		return r.name(i, hash(sum.Sum(nil)))
-	}
-	data, err := in.inflate(header.size)
-	switch {
-	case err != nil:
+// readPack copies a pack into w and indexes it as it arrives. It shows visit at least each commit and tree, and adds
+// the bases that a thin pack left out. (go-git's Parser takes no thin pack, and inflates every entry twice.)
+func (s *Store) readPack(from io.Reader, w *packWriter, visit func(plumbing.EncodedObject) error) error {
+	deltas, largest, err := scanPack(from, w, visit)
+	if errors.As(err, new(*fs.PathError)) {
 		return err
-	case header.kind == plumbing.OFSDeltaObject:
-		r.byOffset[header.baseOffset] = append(r.byOffset[header.baseOffset], i)
-	case header.kind == plumbing.REFDeltaObject:
-		r.byHash[header.baseHash] = append(r.byHash[header.baseHash], i)
-	default:
-		return r.admit(i, object{header.kind, data})
+	} else if err != nil {
+		return fmt.Errorf("%w: %w", errBadPack, err)
 	}
-	return nil
-}
-
-func (r *receiver) name(i int, h hash) error {
-	if r.pack.has(h) {
-		return errBadPack
-	}
-	r.pack.spans[i].hash, r.pack.offsets[h] = h, r.pack.spans[i].start
-	return nil
-}
-
-// admit names an entry and notes what it points at.
-func (r *receiver) admit(i int, o object) error {
-	h := o.hash()
-	switch o.kind {
-	case plumbing.CommitObject, plumbing.TagObject:
-		content, parents := o.links()
-		r.needed[content], r.parents[h] = true, parents
-	case plumbing.TreeObject:
-		nodes, err := parseTree(o.data)
-		if err != nil {
-			return errBadPack
-		}
-		for _, n := range nodes {
-			if n.mode != filemode.Submodule {
-				r.needed[n.hash] = true
+	// The cache has to hold a few versions of the largest file, or each would be built anew from the first.
+	bases := cache.NewObjectLRU(cache.FileSize(min(max(cacheBytes, 8*largest), 4*cacheBytes)))
+	reader := packReader(w.file, w, bases)
+	for _, delta := range deltas { // a base that is in the pack comes before its deltas
+		if delta.Type == plumbing.REFDeltaObject && !w.has(delta.Reference) {
+			base, err := s.read(plumbing.AnyObject, delta.Reference)
+			if err == nil {
+				err = w.add(base, deflated)
+			}
+			if err != nil {
+				return fmt.Errorf("the base of a delta: %w", err)
 			}
 		}
-	}
-	return r.name(i, h)
-}
-
-// resolveDeltas names the deltas, and adds the bases that a thin pack left out.
-func (r *receiver) resolveDeltas() error {
-	// The entries that are named so far are the whole ones; a delta is done along with its base.
-	for _, at := range slices.Clone(r.pack.spans) {
-		if at.hash.IsZero() || len(r.byOffset[at.start])+len(r.byHash[at.hash]) == 0 {
-			continue
+		o, err := reader.GetByOffset(delta.Offset)
+		if err != nil || w.has(o.Hash()) {
+			return errors.Join(errBadPack, err)
 		}
-		header, data, err := readEntry(r.pack.file, at.start)
-		if err == nil {
-			err = r.patchAll(at, object{header.kind, data})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	var borrowed []hash
-	for h := range r.byHash {
-		if !r.store.durable(h) {
-			continue
-		}
-		base, err := r.store.read(h)
-		if err == nil {
-			err = r.patchAll(span{hash: h}, base)
-		}
-		if err != nil {
-			return err
-		}
-		if r.pack.has(h) {
-			return errBadPack // it rests on itself
-		}
-		borrowed = append(borrowed, h)
-	}
-	if len(r.pack.offsets) != len(r.pack.spans) {
-		return fmt.Errorf("the pack that was sent lacks the base of a delta: %w", ErrMissing)
-	}
-	// As a delta, a base could rest on an entry that rests on it.
-	for _, h := range borrowed {
-		if err := r.pack.copyWhole(r.store, h); err != nil {
+		w.note(o.Hash(), delta.Offset, delta.crc)
+		if err := visit(o); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// patchAll resolves the deltas that rest on a base, depth first, so only one chain is in memory.
-func (r *receiver) patchAll(at span, base object) error {
-	waiting := slices.Concat(r.byOffset[at.start], r.byHash[at.hash])
-	delete(r.byOffset, at.start)
-	delete(r.byHash, at.hash)
-	for _, i := range waiting {
-		_, delta, err := readEntry(r.pack.file, r.pack.spans[i].start)
+type scannedDelta struct {
+	*packfile.ObjectHeader
+	crc uint32
+}
+
+// scanPack indexes the whole objects, and returns the deltas and the size of the largest entry.
+func scanPack(from io.Reader, w *packWriter, visit func(plumbing.EncodedObject) error) (deltas []scannedDelta, largest int64, _ error) {
+	scanner := packfile.NewScanner(bufio.NewReaderSize(io.TeeReader(from, w.file), 64<<10))
+	_, count, err := scanner.Header()
+	if err != nil {
+		return nil, 0, err
+	}
+	for range count {
+		header, err := scanner.NextObjectHeader()
 		if err != nil {
-			return err
+			return nil, 0, err
 		}
-		o, err := base.patched(delta)
+		largest = max(largest, header.Length)
+		sum, o := plumbing.NewHasher(header.Type, header.Length), &plumbing.MemoryObject{}
+		o.SetType(header.Type)
+		into := io.Writer(sum) // a blob may be of any size
+		structural := header.Type == plumbing.CommitObject || header.Type == plumbing.TreeObject
+		if structural {
+			into = io.MultiWriter(sum, o)
+		}
+		size, crc, err := scanner.NextObject(into)
+		switch {
+		case err != nil:
+		case size != header.Length || w.has(sum.Sum()):
+			err = packfile.ErrInvalidObject
+		case header.Type.IsDelta():
+			deltas = append(deltas, scannedDelta{header, crc})
+		default:
+			if w.note(sum.Sum(), header.Offset, crc); structural {
+				err = visit(o)
+			}
+		}
 		if err != nil {
-			return errBadPack
-		}
-		if err := r.admit(i, o); err != nil {
-			return err
-		}
-		if err := r.patchAll(r.pack.spans[i], o); err != nil {
-			return err
+			return nil, 0, err
 		}
 	}
-	return nil
+	if _, err := scanner.Checksum(); err != nil {
+		return nil, 0, err
+	}
+	if err := scanner.Close(); err != nil { // reads to the end
+		return nil, 0, err
+	}
+	end, err := w.file.Seek(0, io.SeekCurrent)
+	w.size = end - int64(hashBytes)
+	return deltas, largest, err
 }

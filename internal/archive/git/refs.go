@@ -9,13 +9,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
 )
 
 // refTable is the refs of a repository at one moment.
 type refTable struct {
 	packed   map[string]ID
-	peeled   map[string]string // the "^" line that follows a packed tag
-	loose    map[string]ID     // these hide packed refs of the same name
+	loose    map[string]ID // these hide packed refs of the same name
 	symbolic map[string]string
 	locked   map[string]bool
 }
@@ -32,13 +33,18 @@ func (s *Store) allRefs() (map[string]ID, error) {
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(t.packed, t.loose)
-	return t.packed, nil
+	return t.all(), nil
+}
+
+func (t *refTable) all() map[string]ID {
+	refs := maps.Clone(t.packed)
+	maps.Copy(refs, t.loose)
+	return refs
 }
 
 // readRefs reads the loose refs first: whoever packs a ref removes the loose one last, so none is missed.
 func (s *Store) readRefs() (*refTable, error) {
-	t := &refTable{peeled: map[string]string{}, loose: map[string]ID{}, symbolic: map[string]string{}, locked: map[string]bool{}}
+	t := &refTable{loose: map[string]ID{}, symbolic: map[string]string{}, locked: map[string]bool{}}
 	if err := s.readLooseRefs(t, "refs"); err != nil {
 		return nil, err
 	}
@@ -48,19 +54,15 @@ func (s *Store) readRefs() (*refTable, error) {
 	}
 	const typicalLine = 80
 	t.packed = make(map[string]ID, len(data)/typicalLine)
-	var last string
 	for line := range strings.Lines(string(data)) {
-		switch line[0] {
-		case '#':
-		case '^':
-			t.peeled[last] = line
-		default:
-			id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-			if len(id) != 2*hashBytes || name == "" {
-				return nil, fmt.Errorf("%s: %w", s.path("packed-refs"), errCorrupt)
-			}
-			t.packed[name], last = ID(id), name
+		if line[0] == '#' || line[0] == '^' { // what a tag points at is only a cache
+			continue
 		}
+		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		if len(id) != 2*hashBytes || name == "" {
+			return nil, fmt.Errorf("%s: %w", s.path("packed-refs"), errCorrupt)
+		}
+		t.packed[name] = ID(id)
 	}
 	return t, nil
 }
@@ -111,18 +113,17 @@ func (t *refTable) value(name string) ID {
 }
 
 func (t *refTable) setPacked(name string, id ID) {
-	delete(t.peeled, name)
 	if t.packed[name] = id; id == "" {
 		delete(t.packed, name)
 	}
 }
 
-// encode returns the packed-refs file. It does not claim that all tags are peeled, so git peels the rest itself.
+// encode returns the packed-refs file. It does not claim that tags are peeled, so git peels them itself.
 func (t *refTable) encode() []byte {
 	out := []byte("# pack-refs with: sorted \n")
 	for _, name := range slices.Sorted(maps.Keys(t.packed)) {
 		out = append(append(append(out, t.packed[name]...), ' '), name...)
-		out = append(append(out, '\n'), t.peeled[name]...)
+		out = append(out, '\n')
 	}
 	return out
 }
@@ -159,13 +160,7 @@ func (t *refTable) checkNesting(updates []RefUpdate) error {
 
 // checkRefName applies the rules of git check-ref-format to a full name.
 func checkRefName(name string) error {
-	valid := strings.HasPrefix(name, "refs/") && !strings.HasSuffix(name, ".") &&
-		!strings.Contains(name, "..") && !strings.Contains(name, "@{") && !strings.ContainsAny(name, `~^:?*[\`) &&
-		!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == 0x7f })
-	for part := range strings.SplitSeq(name, "/") {
-		valid = valid && part != "" && part[0] != '.' && !strings.HasSuffix(part, ".lock")
-	}
-	if !valid {
+	if !strings.HasPrefix(name, "refs/") || plumbing.ReferenceName(name).Validate() != nil {
 		return fmt.Errorf("%q cannot be the name of a ref", name)
 	}
 	return nil

@@ -5,29 +5,51 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
-	"slices"
+	"net/url"
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+
+	"fineprint.example/fineprint/internal/origin"
+	"fineprint.example/fineprint/internal/secret"
+)
+
+// Three kinds of failure of a Remote that may pass by themselves.
+var (
+	// ErrUnreachable means that no connection could be made.
+	ErrUnreachable = errors.New("the server cannot be reached")
+	// ErrServer means that the server failed, or broke off its answer.
+	ErrServer = errors.New("the server failed")
+	// ErrSilent means that the server was given up on, as it had stopped answering.
+	ErrSilent = errors.New("the server stopped answering")
 )
 
 // RemoteOptions are the settings of a Remote.
 type RemoteOptions struct {
-	// Token is sent over HTTP as the password of x-access-token, and only to the remote's own host.
-	Token string
-	// HTTP replaces the default client. Its redirect policy is not used.
+	// Token returns the token for an address. It is sent over HTTP as the password of x-access-token, and only to
+	// that host.
+	Token func(address string) string
+	// HTTP replaces the default client. Only its transport is used.
 	HTTP *http.Client
+
+	// From a checkout's settings.
+	pushURLs   []string
+	sshCommand string
 }
 
 // Remote moves objects and refs between a Store and another repository. It is safe for concurrent use, and does one
-// thing at a time. Its errors never hold a token or password.
+// thing at a time, once. Its errors never hold a token or password.
 type Remote struct {
-	store   *Store
-	peer    peer
-	name    string // the address, less any credentials
-	secrets []string
+	store          *Store
+	peer, pushPeer peer
+	name           string // the address, less any credentials
+	secrets        []string
+	cannotPush     error // which need not keep anybody from reading
 
 	mu     sync.Mutex
 	latest *advertisement // from the last List, with our own pushes since
@@ -36,11 +58,10 @@ type Remote struct {
 
 // peer is the other repository.
 type peer interface {
-	list(ctx context.Context) (*advertisement, error)
-	// fetch brings objects into the store. It may rely on an earlier advertisement, and passes plan the one it uses.
-	fetch(ctx context.Context, into *Store, earlier *advertisement, plan func(*advertisement) (fetchPlan, error)) error
-	// push passes plan the refs as they are now, and carries out what it returns.
-	push(ctx context.Context, plan func(*advertisement) (pushPlan, error)) error
+	list(ctx context.Context, toPush bool) (*advertisement, error)
+	fetch(ctx context.Context, ad *advertisement, plan fetchPlan, into *Store) error
+	// push has no pack if it only deletes.
+	push(ctx context.Context, ad *advertisement, updates []RefUpdate, pack *io.SectionReader) error
 }
 
 // Listing is the refs of a remote, by their full names.
@@ -51,41 +72,47 @@ type Listing struct {
 
 type advertisement struct {
 	Listing
-	capabilities []string
-}
-
-func (a *advertisement) can(capability string) bool {
-	return slices.Contains(a.capabilities, capability)
+	wire *packp.AdvRefs // from a server
 }
 
 // NewRemote returns the remote at an http, https, ssh or file URL, an scp-like address or a path.
 //
 // SSH goes through the ssh program, as it does for git, so the agent, the default keys and ~/.ssh/config all apply.
 // A repository on this machine is read and written directly, so its hooks do not run.
-func NewRemote(s *Store, url string, o RemoteOptions) (*Remote, error) {
-	r := &Remote{store: s, secrets: []string{o.Token}}
-	at, err := parseAddress(url)
-	if err != nil {
+func NewRemote(s *Store, address string, o RemoteOptions) (_ *Remote, err error) {
+	r := &Remote{store: s}
+	if r.peer, r.name, err = r.connect(address, o); err != nil {
 		return nil, err
 	}
-	r.secrets = append(r.secrets, at.secret())
+	if r.pushPeer = r.peer; len(o.pushURLs) > 1 {
+		r.cannotPush = errors.New("it is set more than once, and an archive lives in one place; give the mirror a remote of its own")
+	} else if len(o.pushURLs) == 1 && o.pushURLs[0] != address {
+		r.pushPeer, _, r.cannotPush = r.connect(o.pushURLs[0], o)
+	}
+	return r, nil
+}
+
+func (r *Remote) connect(address string, o RemoteOptions) (_ peer, name string, _ error) {
+	at, err := origin.Parse(address)
+	if err != nil {
+		return nil, "", err
+	}
+	name = (&url.URL{Scheme: at.Scheme, Host: at.Host, Path: at.Path}).String()
 	switch at.Scheme {
 	case "http", "https":
-		link := newHTTPLink(*at.URL, o)
-		r.peer, r.secrets = smartPeer{link}, append(r.secrets, link.credentials)
-	case "ssh", "git+ssh", "ssh+git":
-		link, err := newSSHLink(at.URL)
-		if err != nil {
-			return nil, err
+		if o.Token != nil && o.Token(address) != "" {
+			r.secrets = append(r.secrets, secretsOf(at.User)...)
+			at.User = url.UserPassword("x-access-token", o.Token(address))
 		}
-		r.peer = smartPeer{link}
+		r.secrets = append(r.secrets, secretsOf(at.User)...)
+		return newServerPeer(at, cmp.Or(o.HTTP, http.DefaultClient).Transport), r.redact(name), nil
+	case "ssh":
+		ssh, err := newSSHTransport(at, o.sshCommand)
+		return newServerPeer(&url.URL{Scheme: "http", Host: "ssh.invalid"}, ssh), name, err
 	case "file":
-		r.peer = localPeer{at.Path}
-	default:
-		return nil, fmt.Errorf("%s:// remotes are not supported; use https or ssh", at.Scheme)
+		return localPeer{at.Path}, at.Path, nil
 	}
-	r.name = r.redact(at.display())
-	return r, nil
+	return nil, "", fmt.Errorf("%s:// remotes are not supported; use https or ssh", at.Scheme)
 }
 
 // String returns the remote's address with no credentials.
@@ -102,21 +129,21 @@ func (r *Remote) List(ctx context.Context) (Listing, error) {
 }
 
 func (r *Remote) relist(ctx context.Context) error {
-	ad, err := r.peer.list(ctx)
+	ad, err := r.peer.list(ctx, false)
 	if err == nil {
 		r.latest = ad
 	}
 	return err
 }
 
-// remoteError has a text that is safe to show.
-type remoteError struct {
+// worded is an error in other words.
+type worded struct {
 	text  string
 	cause error
 }
 
-func (e remoteError) Error() string { return e.text }
-func (e remoteError) Unwrap() error { return e.cause }
+func (e worded) Error() string { return e.text }
+func (e worded) Unwrap() error { return e.cause }
 
 func (r *Remote) failed(doing string, err error) error {
 	if err == nil {
@@ -128,84 +155,15 @@ func (r *Remote) failed(doing string, err error) error {
 		}
 		return refused
 	}
-	return remoteError{fmt.Sprintf("%s %s: %s", doing, r.name, r.redact(err.Error())), err}
+	return worded{fmt.Sprintf("%s %s: %s", doing, r.name, r.redact(err.Error())), err}
 }
 
-// redact takes secrets and control characters out of text that a server may have chosen.
+// redact takes secrets and control characters out of text that a server may have chosen, and then bounds it.
 func (r *Remote) redact(text string) string {
-	text = strings.Map(func(c rune) rune {
+	return fmt.Sprintf("%.4000s", secret.Redact(strings.Map(func(c rune) rune {
 		if unicode.IsControl(c) && c != '\n' {
 			return -1
 		}
 		return c
-	}, text)
-	for _, secret := range r.secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "***")
-		}
-	}
-	return text
-}
-
-// seenPrefix holds a private store's record of what it last exchanged with each remote. The record tells a later
-// process what both sides have, and keeps git gc from pruning it.
-const seenPrefix = "refs/git/"
-
-func (r *Remote) seenRef(name string) string {
-	return seenPrefix + string(BlobID([]byte(r.name))[:8]) + strings.TrimPrefix(name, "refs")
-}
-
-// seen returns that record, by the remote's names.
-func (r *Remote) seen() (map[string]ID, error) {
-	refs, err := r.store.allRefs()
-	seen, prefix := map[string]ID{}, r.seenRef("refs")
-	for name, id := range refs {
-		if rest, ok := strings.CutPrefix(name, prefix); ok {
-			seen["refs"+rest] = id
-		}
-	}
-	return seen, err
-}
-
-// remember records those of the remote's refs that point at the ids, and forgets the ones that are gone. The record
-// only saves traffic, so the one failure that counts is a Checkpoint's.
-func (r *Remote) remember(refs map[string]ID, ids map[ID]bool) error {
-	if !r.store.private {
-		return nil
-	}
-	seen, err := r.seen()
-	var updates []RefUpdate
-	prefix := r.seenRef("refs")
-	set := func(name string, id ID) {
-		updates = append(updates, RefUpdate{prefix + strings.TrimPrefix(name, "refs"), seen[name], id})
-	}
-	for name, id := range refs {
-		if ids[id] && seen[name] != id && r.store.Has(id) {
-			set(name, id)
-		}
-	}
-	for name := range seen {
-		if refs[name] == "" {
-			set(name, "")
-		}
-	}
-	if err = cmp.Or(err, r.store.UpdateRefs(updates)); errors.As(err, &aborted{}) {
-		return err
-	}
-	return nil
-}
-
-// mainRefsFirst returns the names with branches first, and the less nested before the more: those are the refs that
-// others are built on.
-func mainRefsFirst(refs map[string]ID) []string {
-	const ranks = 8
-	var byRank [ranks][]string
-	for name := range refs {
-		rank := strings.Count(name, "/")
-		if !strings.HasPrefix(name, branchPrefix) {
-			rank = ranks
-		}
-		byRank[min(rank, ranks-1)] = append(byRank[min(rank, ranks-1)], name)
-	}
-	return slices.Concat(byRank[:]...)
+	}, text), r.secrets...))
 }

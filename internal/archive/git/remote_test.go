@@ -73,7 +73,7 @@ func (s server) seed(t testing.TB, ref string, n int) []ID {
 func objects(t testing.TB, dir string) int {
 	n := 0
 	for _, p := range bare(t, dir, Options{}).packs {
-		n += len(p.spans())
+		n += int(must(p.index.Count()))
 	}
 	return n
 }
@@ -229,7 +229,7 @@ func TestPushRefusedByAHook(t *testing.T) {
 		rig.Git(t, s.dir, "config", "receive.advertiseAtomic", strconv.FormatBool(atomic))
 		hook := "#!/bin/sh\n[ $1 != refs/heads/bad ] || { printf 'no \\033secrets: the-token\\n'; exit 1; }\n"
 		check(t, os.WriteFile(filepath.Join(s.dir, "hooks", "update"), []byte(hook), 0o777))
-		r := must(NewRemote(newStore(t), s.url, RemoteOptions{Token: "the-token"}))
+		r := must(NewRemote(newStore(t), s.url, token("the-token")))
 		id := commit(r.store, "", files{"a": "1"})
 		err := r.Push(t.Context(), []RefUpdate{{"refs/heads/bad", "", id}, {"refs/heads/good", "", id}})
 		var refused *PushError
@@ -260,7 +260,7 @@ func TestFetchNeverMakesACheckoutShallow(t *testing.T) {
 func TestFetchSurvivesAKill(t *testing.T) {
 	s := httpServer(t, nil)
 	tip := s.seed(t, mainRef, 5)[4]
-	atEveryCheckpoint(t, 16, func(t *testing.T, o Options) error {
+	atEveryWrite(t, 16, func(t *testing.T, o Options) error {
 		dir := t.TempDir()
 		r := must(NewRemote(bare(t, dir, o), s.url, RemoteOptions{}))
 		err := r.Fetch(t.Context(), []ID{tip}, 1)
@@ -343,7 +343,7 @@ func TestCredentialsGoNowhereElse(t *testing.T) {
 		return false
 	})
 	host := strings.Split(s.url, "/")[2]
-	for prefix, o := range map[string]RemoteOptions{"http://": {Token: secret}, "http://x-access-token:" + secret + "@": {}} {
+	for prefix, o := range map[string]RemoteOptions{"http://": token(secret), "http://x-access-token:" + secret + "@": {}} {
 		for path, want := range map[string]string{"/denied": "HTTP 401 (bad password *** in Basic ***)", "/away": "not following a redirect"} {
 			r := must(NewRemote(newStore(t), prefix+host+path, o))
 			_, err := r.List(t.Context())
@@ -364,7 +364,7 @@ func TestGitea(t *testing.T) {
 	forge := gitea.Start(t)
 	url := forge.NewRepository(t).CloneURL()
 	open := func() *Remote {
-		return must(NewRemote(newStore(t), url, RemoteOptions{Token: forge.Token(gitea.Editor)}))
+		return must(NewRemote(newStore(t), url, token(forge.Token(gitea.Editor))))
 	}
 	ctx, r := t.Context(), open()
 	listing := must(r.List(ctx))

@@ -38,19 +38,19 @@ func (s *Store) boundary(commits []hash) ([]hash, error) {
 
 func (s *Store) writeShallow(commits []hash) error {
 	if len(commits) == 0 {
-		return s.durably("shallow", func() error { return removeOptional(s.path("shallow")) })
+		return s.remove(s.path("shallow"))
 	}
 	plumbing.HashesSort(commits)
 	var data []byte
 	for _, h := range slices.Compact(commits) {
 		data = fmt.Appendln(data, h)
 	}
-	return s.replace("shallow", s.path("shallow"), data)
+	return s.replace(s.path("shallow"), data)
 }
 
-// installShallow installs a pack in which the commits in cut lack a parent. The shallow file grows before and shrinks
-// after, so at every moment it covers each gap.
-func (s *Store) installShallow(w *packWriter, cut []hash) error {
+// withShallow has a pack installed in which the commits in cut lack a parent. The shallow file grows before and
+// shrinks after, so at every moment it covers each gap.
+func (s *Store) withShallow(cut []hash, install func() error) error {
 	return s.locked(func(l *locker) error {
 		if err := l.lock(s.path("shallow")); err != nil {
 			return err
@@ -64,12 +64,7 @@ func (s *Store) installShallow(w *packWriter, cut []hash) error {
 				return err
 			}
 		}
-		s.mu.Lock()
-		if err = s.broken; err == nil {
-			err = s.install(w)
-		}
-		s.mu.Unlock()
-		if err != nil {
+		if err := install(); err != nil {
 			return err
 		}
 		boundary, err := s.boundary(listed)

@@ -8,105 +8,90 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+
+	"fineprint.example/fineprint/internal/origin"
 )
 
-// sshLink runs the services through the ssh program. GIT_SSH_COMMAND and GIT_SSH choose another, as they do for git.
-type sshLink struct {
-	args []string // up to the destination
-	path string
+// sshTransport answers each request of Git's HTTP protocol with a run of the ssh program. go-git's own client does not
+// apply ~/.ssh/config in full.
+type sshTransport struct {
+	program []string
+	args    []string // up to the destination
+	path    string
 }
 
-func newSSHLink(at *url.URL) (sshLink, error) {
+// newSSHTransport takes core.sshCommand, and chooses the program as git does.
+func newSSHTransport(at *url.URL, command string) (sshTransport, error) {
 	destination := at.Hostname()
 	if user := at.User.Username(); user != "" {
 		destination = user + "@" + destination
 	}
 	if at.Hostname() == "" || strings.HasPrefix(destination, "-") || strings.HasPrefix(at.Path, "-") {
-		return sshLink{}, errAddress // it would be taken for an option
+		return sshTransport{}, origin.ErrAddress // it would be taken for an option
 	}
-	l := sshLink{path: at.Path}
+	t := sshTransport{program: []string{cmp.Or(os.Getenv("GIT_SSH"), "ssh")}, args: []string{destination}, path: at.Path}
+	if command = cmp.Or(os.Getenv("GIT_SSH_COMMAND"), command); command != "" {
+		t.program = []string{"sh", "-c", command + ` "$@"`, "ssh"}
+	}
 	if at.Port() != "" {
-		l.args = []string{"-p", at.Port()}
+		t.args = []string{"-p", at.Port(), destination}
 	}
-	l.args = append(l.args, destination)
-	return l, nil
+	return t, nil
 }
 
-func (l sshLink) open(ctx context.Context, service string) (session, error) {
-	program := []string{cmp.Or(os.Getenv("GIT_SSH"), "ssh")}
-	if command := os.Getenv("GIT_SSH_COMMAND"); command != "" {
-		program = []string{"sh", "-c", command + ` "$@"`, "ssh"}
+func (t sshTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	service := cmp.Or(req.URL.Query().Get("service"), path.Base(req.URL.Path))
+	remote := service + " '" + strings.ReplaceAll(t.path, "'", `'\''`) + "'"
+	ctx, cancel := context.WithCancel(req.Context())
+	cmd := exec.CommandContext(ctx, t.program[0], slices.Concat(t.program[1:], t.args, []string{remote})...)
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = req.Body, &stderr, time.Second
+	if req.Method == http.MethodGet {
+		cmd.Stdin = bytes.NewReader(pktline.FlushPkt) // nothing is wanted
 	}
-	remote := service + " '" + strings.ReplaceAll(l.path, "'", `'\''`) + "'"
-	s := &sshSession{ctx: ctx, cmd: exec.CommandContext(ctx, program[0], slices.Concat(program[1:], l.args, []string{remote})...)}
-	s.cmd.Stderr, s.cmd.WaitDelay = &s.stderr, time.Second
-	var errIn, errOut error
-	s.stdin, errIn = s.cmd.StdinPipe()
-	s.stdout, errOut = s.cmd.StdoutPipe()
-	if err := errors.Join(errIn, errOut); err != nil {
-		return nil, err
-	}
-	if err := s.cmd.Start(); err != nil {
-		return nil, fmt.Errorf("%w; install ssh, or give origin an https address", err)
-	}
-	s.reply = bufio.NewReaderSize(s.stdout, 64<<10)
-	// A child of the killed program may keep the pipe open.
-	s.stop = context.AfterFunc(ctx, func() { s.stdout.Close() })
-	return s, nil
-}
-
-type sshSession struct {
-	ctx     context.Context
-	cmd     *exec.Cmd
-	stdin   io.WriteCloser
-	stdout  io.ReadCloser
-	reply   io.Reader
-	stderr  bytes.Buffer
-	stop    func() bool
-	sent    bool
-	sending sync.WaitGroup
-}
-
-func (s *sshSession) advertisement(*advertisement) (*advertisement, error) {
-	return readAdvertisement(s.reply)
-}
-
-// send writes while the caller reads, since the server answers before it has read everything. A failed write shows as
-// a reply that is cut short.
-func (s *sshSession) send(lines []byte, pack *io.SectionReader) (io.Reader, error) {
-	s.sent = true
-	s.sending.Go(func() {
-		defer s.stdin.Close()
-		if _, err := s.stdin.Write(lines); err == nil && pack != nil {
-			_, _ = io.Copy(s.stdin, pack)
-		}
-	})
-	return s.reply, nil
-}
-
-func (s *sshSession) close(err error) error {
-	s.stop()
-	if !s.sent {
-		_, _ = s.stdin.Write(pktline.FlushPkt) // "nothing wanted"
-	}
-	s.stdin.Close()
-	s.stdout.Close()
-	_ = s.cmd.Wait() // the protocol has said how it went
-	s.sending.Wait()
-	if said := bytes.TrimSpace(s.stderr.Bytes()); err != nil && len(said) > 0 {
-		err = fmt.Errorf("%w: %s", err, said)
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
 	}
 	if err != nil {
-		return errors.Join(s.ctx.Err(), err)
+		cancel()
+		return nil, worded{err.Error() + "; install ssh, or give origin an https address", ErrUnreachable}
 	}
+	// A child of the killed program may keep the pipe open.
+	context.AfterFunc(ctx, func() { stdout.Close() })
+	body := sshOutput{bufio.NewReader(stdout), func() {
+		defer cancel()
+		defer time.AfterFunc(time.Second, cancel).Stop() // the time that it gets to end by itself
+		_ = cmd.Wait()                                   // the protocol has said how it went
+	}}
+	// Over SSH, every answer starts with the list of refs.
+	refs, err := readSection(body)
+	if err != nil {
+		body.Close()
+		return nil, worded{errors.Join(fmt.Errorf("reading the list of refs: %w", err), said(stderr.String())).Error(), ErrUnreachable}
+	}
+	if req.Method == http.MethodGet {
+		body.Reader = refs
+	}
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"application/x-" + service}}, Body: body, Request: req}, nil
+}
+
+type sshOutput struct {
+	io.Reader
+	end func()
+}
+
+func (o sshOutput) Close() error {
+	o.end()
 	return nil
 }

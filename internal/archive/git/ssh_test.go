@@ -86,7 +86,7 @@ func TestSSHAddresses(t *testing.T) {
 		"ssh://git@forge.example:2222/~/archive":   "-p 2222 git@forge.example ~/archive",
 		"git+ssh://[2001:db8::1]/srv/team/archive": "2001:db8::1 /srv/team/archive",
 	} {
-		link := must(NewRemote(nil, url, RemoteOptions{})).peer.(smartPeer).link.(sshLink)
+		link := must(NewRemote(nil, url, RemoteOptions{})).peer.(*serverPeer).carrier.(sshTransport)
 		equal(t, url, strings.Join(link.args, " ")+" "+link.path, want)
 	}
 }

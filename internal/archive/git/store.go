@@ -1,5 +1,6 @@
 // Package git reads and writes Git repositories without the git program. It knows Git, and nothing of what
-// Fineprint keeps there.
+// Fineprint keeps there. go-git reads, indexes and repacks objects and speaks to servers; this package adds what it
+// takes to share a repository with people and with git: locks, durability, and edits of trees and work trees.
 //
 // Get a Store from Discover, Init or OpenBare. Build a commit with PutBlob, EditTree and PutCommit, then publish it
 // with Store.UpdateRefs, Checkout.Advance or Remote.Push, each of which is a compare-and-swap.
@@ -14,6 +15,7 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,6 +24,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing/cache"
 )
 
 var (
@@ -36,19 +40,11 @@ var (
 
 // Options are the settings of a Store.
 type Options struct {
-	// Checkpoint, if set, is called before and after each durable write. An error aborts the operation there and
-	// leaves the files as a kill would. It is for fault tests, and must not call the Store.
-	Checkpoint func(step string) error
 	// Disk replaces the system's.
 	Disk Disk
 }
 
-// Disk is the two calls by which a Store changes what others see in a repository. Everything else is written aside.
-type Disk interface {
-	Rename(from, to string) error
-	Remove(path string) error
-}
-
+// cacheBytes bounds each of a store's two caches.
 const cacheBytes = 24 << 20
 
 // Store holds the objects and refs of one repository. It is safe for concurrent use.
@@ -57,12 +53,13 @@ const cacheBytes = 24 << 20
 type Store struct {
 	dir        string   // the common Git directory
 	objectDirs []string // its own, then the alternates
-	options    Options
+	disk       Disk
+	sharing    sharing
 	private    bool // made by OpenBare: no person works here
 	partial    bool // a partial clone: a commit does not imply its blobs
 
-	bases cache[location, object]
-	trees cache[hash, []node]
+	objects *cache.ObjectLRU
+	trees   treeCache
 
 	mu      sync.RWMutex // held for reading as long as a pack's file is in use
 	packs   []*pack
@@ -73,13 +70,15 @@ type Store struct {
 }
 
 // OpenBare opens the bare repository at dir as the private store for a remote, and creates it if need be.
-func OpenBare(dir string, o Options) (*Store, error) {
+func OpenBare(dir string, o Options) (*Store, error) { return openBare(dir, o, sharing{}) }
+
+func openBare(dir string, o Options, shared sharing) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
 	if !isGitDir(dir) {
-		if err := createGitDir(dir, true); err != nil {
+		if err := createGitDir(dir, true, shared); err != nil {
 			return nil, err
 		}
 	}
@@ -87,19 +86,25 @@ func OpenBare(dir string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.private = true
+	s.private, s.sharing = true, shared
 	return s, nil
 }
 
 func openStore(dir string, o Options) (*Store, error) {
-	var settings config
-	if err := settings.read(filepath.Join(dir, "config"), dir, 0); err != nil {
+	settings, err := loadConfig(dir, dir)
+	if err != nil {
 		return nil, err
 	}
-	if err := settings.checkFormat(); err != nil {
+	s := &Store{
+		dir: dir, disk: cmp.Or[Disk](o.Disk, systemDisk{}), partial: settings.partial(),
+		objects: cache.NewObjectLRU(cacheBytes), unsent: map[hash]bool{},
+	}
+	if s.sharing, err = settings.sharing(); err == nil {
+		err = settings.checkFormat()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
-	s := &Store{dir: dir, options: o, partial: settings.partial(), unsent: map[hash]bool{}}
 	s.addObjectDir(filepath.Join(dir, "objects"))
 	if err := s.scanPacks(); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -168,6 +173,19 @@ func (s *Store) scanPacks() error {
 // Flush makes the objects written so far durable. Once it has failed, the store refuses to write: after a failed
 // sync, nothing says what reached the disk.
 func (s *Store) Flush() error {
+	var shallow []hash
+	s.mu.RLock()
+	if s.pending != nil {
+		shallow = s.pending.shallow
+	}
+	s.mu.RUnlock()
+	if len(shallow) > 0 {
+		return s.withShallow(shallow, s.installPending)
+	}
+	return s.installPending()
+}
+
+func (s *Store) installPending() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.broken != nil || s.pending == nil {
@@ -194,7 +212,7 @@ func (s *Store) Close() error {
 		err = errors.Join(err, p.file.Close())
 	}
 	for _, base := range s.held {
-		release(base)
+		s.release(base)
 	}
 	s.packs, s.pending, s.held, s.broken = nil, nil, nil, fs.ErrClosed
 	return err

@@ -163,7 +163,7 @@ func pileUp(t *testing.T, dir string) (tip ID) {
 func TestCompactSurvivesAKill(t *testing.T) {
 	template := t.TempDir()
 	tip := pileUp(t, template)
-	atEveryCheckpoint(t, 6, func(t *testing.T, o Options) error {
+	atEveryWrite(t, 6, func(t *testing.T, o Options) error {
 		dir := t.TempDir()
 		check(t, os.CopyFS(dir, os.DirFS(template)))
 		reader := bare(t, dir, Options{})
@@ -278,7 +278,7 @@ func TestUpdateRefsIsACompareAndSwap(t *testing.T) {
 }
 
 func TestUpdateRefsIsAtomicUnderAKill(t *testing.T) {
-	atEveryCheckpoint(t, 8, func(t *testing.T, o Options) error {
+	atEveryWrite(t, 8, func(t *testing.T, o Options) error {
 		s := newStore(t)
 		one := commit(s, "", files{"a": "1"})
 		check(t, s.UpdateRefs([]RefUpdate{{"refs/heads/packed", "", one}, {"refs/heads/gone", "", one}}))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -69,43 +68,62 @@ func findNode(nodes []node, name string) (int, bool) {
 	return slices.BinarySearchFunc(nodes, node{name: name, mode: filemode.Dir}, compareNodes)
 }
 
-func parseTree(data []byte) ([]node, error) {
-	const typicalEntry = 36
-	nodes := make([]node, 0, len(data)/typicalEntry+1)
-	for rest := string(data); rest != ""; rest = rest[hashBytes:] {
-		var octal, name string
-		octal, rest, _ = strings.Cut(rest, " ")
-		name, rest, _ = strings.Cut(rest, "\x00")
-		mode, err := strconv.ParseUint(octal, 8, 32)
-		if err != nil || len(rest) < hashBytes {
-			return nil, errCorrupt
-		}
-		n := node{name: name, mode: filemode.FileMode(mode)}
-		copy(n.hash[:], rest)
-		nodes = append(nodes, n)
-	}
-	return nodes, nil
+// tree is a decoded tree, which nobody changes. It keeps its bytes, so that an edit only copies them; go-git's would
+// format each entry again.
+type tree struct {
+	hash   hash
+	data   string
+	nodes  []node
+	starts []int // of each node in data, and then its end
 }
 
-// nodes returns the entries of a tree, which the caller must not change. The zero hash is the empty tree.
-func (s *Store) nodes(h hash) ([]node, error) {
-	if h.IsZero() || h == emptyTree {
-		return nil, nil
-	}
-	if nodes, ok := s.trees.get(h); ok {
-		return nodes, nil
-	}
-	data, err := s.readAs(plumbing.TreeObject, h)
+func decodeTree(o plumbing.EncodedObject) (*tree, error) {
+	data, err := content(o)
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := parseTree(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", h, err)
+	const typicalEntry = 36
+	t := &tree{hash: o.Hash(), data: string(data), nodes: make([]node, 0, len(data)/typicalEntry+1), starts: []int{0}}
+	for rest := t.data; rest != ""; rest = rest[hashBytes:] {
+		var octal, name string
+		octal, rest, _ = strings.Cut(rest, " ")
+		name, rest, _ = strings.Cut(rest, "\x00")
+		mode, err := filemode.New(octal)
+		if err != nil || len(rest) < hashBytes {
+			return nil, fmt.Errorf("%s: %w", t.hash, errCorrupt)
+		}
+		n := node{name: name, mode: mode}
+		copy(n.hash[:], rest)
+		t.nodes, t.starts = append(t.nodes, n), append(t.starts, len(data)-len(rest)+hashBytes)
 	}
-	const nodeBytes = 40
-	s.trees.put(h, nodes, len(data)+cap(nodes)*nodeBytes)
-	return nodes, nil
+	return t, nil
+}
+
+// tree reads a tree. The zero hash is the empty one.
+func (s *Store) tree(h hash) (*tree, error) {
+	if h.IsZero() || h == emptyTree {
+		return &tree{starts: []int{0}}, nil
+	}
+	if t := s.trees.get(h); t != nil {
+		return t, nil
+	}
+	o, err := s.read(plumbing.TreeObject, h)
+	if err != nil {
+		return nil, err
+	}
+	t, err := decodeTree(o)
+	if err == nil {
+		s.trees.put(t)
+	}
+	return t, err
+}
+
+func (s *Store) nodes(h hash) ([]node, error) {
+	t, err := s.tree(h)
+	if err != nil {
+		return nil, err
+	}
+	return t.nodes, nil
 }
 
 // Tree returns the entries of a tree, in Git's order. The ID "" is the empty tree.
@@ -126,8 +144,8 @@ func (s *Store) Tree(id ID) ([]Entry, error) {
 }
 
 // Lookup finds a slash-separated path in a tree. A path that is not there is no error.
-func (s *Store) Lookup(tree ID, path string) (Entry, bool, error) {
-	h, err := parseID(tree)
+func (s *Store) Lookup(root ID, path string) (Entry, bool, error) {
+	h, err := parseID(root)
 	if err != nil {
 		return Entry{}, false, err
 	}
@@ -147,8 +165,8 @@ func (s *Store) Lookup(tree ID, path string) (Entry, bool, error) {
 }
 
 // Walk calls fn for all but the folders under a tree, in Git's order, and stops at the first error.
-func (s *Store) Walk(tree ID, fn func(path string, e Entry) error) error {
-	h, err := parseID(tree)
+func (s *Store) Walk(root ID, fn func(path string, e Entry) error) error {
+	h, err := parseID(root)
 	if err != nil {
 		return err
 	}

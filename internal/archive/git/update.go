@@ -116,7 +116,7 @@ func (s *Store) writeLooseRef(u RefUpdate) error {
 	if info, err := os.Lstat(path); err == nil && info.IsDir() {
 		os.Remove(path) // left empty by deleted refs
 	}
-	return s.replace("refs", path, []byte(u.New+"\n"))
+	return s.replace(path, []byte(u.New+"\n"))
 }
 
 func (s *Store) writePackedRefs(t *refTable, updates []RefUpdate) error {
@@ -129,12 +129,12 @@ func (s *Store) writePackedRefs(t *refTable, updates []RefUpdate) error {
 		}
 	}
 	if len(loose) > 0 {
-		if err := s.replace("packing refs", s.path("packed-refs"), t.encode()); err != nil {
+		if err := s.replace(s.path("packed-refs"), t.encode()); err != nil {
 			return err
 		}
 		dirs := map[string]bool{}
 		for _, path := range loose {
-			if err := os.Remove(path); err != nil {
+			if err := s.remove(path); err != nil {
 				return err
 			}
 			dirs[filepath.Dir(path)] = true
@@ -148,7 +148,7 @@ func (s *Store) writePackedRefs(t *refTable, updates []RefUpdate) error {
 	for _, u := range updates {
 		t.setPacked(u.Name, u.New)
 	}
-	if err := s.replace("refs", s.path("packed-refs"), t.encode()); err != nil {
+	if err := s.replace(s.path("packed-refs"), t.encode()); err != nil {
 		return err
 	}
 	for _, u := range updates {

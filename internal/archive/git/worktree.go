@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
@@ -66,6 +66,9 @@ func (s *Store) planUpdate(w workTree, changes []fileChange) (*treeUpdate, error
 		}
 		if c.before.special() || c.after.special() || !filepath.IsLocal(c.path) {
 			return nil, fmt.Errorf("%q is not a plain file on this system; update the branch with git", c.path)
+		}
+		if err := s.remove(tempBeside(u.file(c.path))); err != nil && !errors.Is(err, syscall.ENOTDIR) { // a kill may have left it
+			return nil, err
 		}
 		e, tracked := staged[c.path]
 		if e.conflicted() || e.Hash != c.before.hash && e.Hash != c.after.hash {
@@ -162,9 +165,10 @@ func (u *treeUpdate) checkFile(c fileChange, isFolder bool) error {
 // apply writes the files, then the index. Removals go first, since a folder may take the place of a file.
 func (u *treeUpdate) apply() error {
 	u.index.entries = slices.DeleteFunc(u.index.entries, func(e indexEntry) bool { return u.changed[e.path] })
+	u.keepEditsVisible()
 	for _, c := range u.changes {
 		if c.after.absent() && !u.hidden[c.path] {
-			if err := u.store.durably("work-tree file", func() error { return u.remove(c.path) }); err != nil {
+			if err := u.remove(c.path); err != nil {
 				return err
 			}
 		}
@@ -177,7 +181,7 @@ func (u *treeUpdate) apply() error {
 		e := indexEntry{indexFields: indexFields{Mode: c.after.mode, Hash: c.after.hash}, path: c.path}
 		if u.hidden[c.path] {
 			e.extended = flagSkipWorkTree
-		} else if err := u.store.durably("work-tree file", func() error { return u.write(&e) }); err != nil {
+		} else if err := u.write(&e); err != nil {
 			return err
 		} else {
 			folders[filepath.Dir(u.file(c.path))] = true
@@ -193,12 +197,24 @@ func (u *treeUpdate) apply() error {
 	if err != nil {
 		return err
 	}
-	return u.store.replace("index", filepath.Join(u.gitDir, "index"), data)
+	return u.store.replace(filepath.Join(u.gitDir, "index"), data)
+}
+
+// keepEditsVisible is for the files that are no older than the index, whose times git distrusts. A newer index would
+// make it trust them, and so hide an edit; a size of zero makes it compare their content.
+func (u *treeUpdate) keepEditsVisible() {
+	for i := range u.index.entries {
+		if e := &u.index.entries[i]; int64(e.Modified[0]) >= u.index.written {
+			if same, _ := fileHolds(u.file(e.path), e.Hash); !same {
+				e.Size = 0
+			}
+		}
+	}
 }
 
 func (u *treeUpdate) remove(name string) error {
 	if info, err := os.Lstat(u.file(name)); err == nil && !info.IsDir() {
-		if err := os.Remove(u.file(name)); err != nil {
+		if err := u.store.remove(u.file(name)); err != nil {
 			return err
 		}
 	}
@@ -206,9 +222,13 @@ func (u *treeUpdate) remove(name string) error {
 	return nil
 }
 
-// write checks out an entry, and notes the file's size and time in it. Git fills in the rest when it next looks.
+// tempBeside returns where a file of the work tree is written first: the work tree may be on another file system than
+// the Git directory. A fixed name lets a later process clear it away.
+func tempBeside(file string) string { return filepath.Join(filepath.Dir(file), ".fineprint-tmp") }
+
+// write checks out an entry, and notes in it how git can recognise the file.
 func (u *treeUpdate) write(e *indexEntry) error {
-	data, err := u.store.readAs(plumbing.BlobObject, e.Hash)
+	data, err := u.store.Blob(idOf(e.Hash))
 	if err != nil {
 		return err
 	}
@@ -217,18 +237,15 @@ func (u *treeUpdate) write(e *indexEntry) error {
 		perm = 0o777
 	}
 	file := u.file(e.path)
-	// The work tree may be on another file system than the Git directory. A fixed name lets a retry clear it away.
-	temp := filepath.Join(filepath.Dir(file), ".fineprint-tmp")
-	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), removeOptional(temp)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return err
 	}
-	if err := replaceFile(temp, file, data, perm); err != nil {
-		return err
+	temp, err := sharing{}.create(tempBeside(file), perm) // git leaves a work tree to the umask too
+	if err == nil {
+		err = putInPlace(u.store.disk, temp, data, file)
 	}
-	info, err := os.Stat(file)
 	if err != nil {
 		return err
 	}
-	e.Size, e.Modified = uint32(info.Size()), [2]uint32{uint32(info.ModTime().Unix()), uint32(info.ModTime().Nanosecond())}
-	return nil
+	return e.noteFile(file)
 }

@@ -6,17 +6,18 @@
 package home
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/wait"
 )
 
 const (
@@ -27,6 +28,14 @@ const (
 	witnessRef = "refs/fineprint/witness"
 )
 
+// Our own files in the Git directory.
+const (
+	storeDir      = "fineprint/store"
+	lockFile      = "fineprint/lock"
+	holderFile    = "fineprint/holder"
+	publishedFile = "fineprint/published" // the tip of origin's ledger as this machine last saw it
+)
+
 // probeTimeout bounds the question to origin, asked only while a checkout shows no sign of either home.
 const probeTimeout = 15 * time.Second
 
@@ -34,13 +43,15 @@ const probeTimeout = 15 * time.Second
 type Options struct {
 	// Publish makes origin the home, moving a local ledger there.
 	Publish bool
-	// ReadOnly promises that nothing is written, so that there is no need to wait for a run.
+	// ReadOnly promises that nothing is recorded. It takes no lock, so a reader and a run never wait for each other.
 	ReadOnly bool
 	// Waiting is called when another run on this machine has to finish first.
 	Waiting func()
 
 	// Sleep pauses between tries of a request to origin. The default really waits.
 	Sleep func(context.Context, time.Duration) error
+	// Note, if set, tells the user of such a pause.
+	Note func(string)
 
 	Token func(origin string) string
 	HTTP  *http.Client
@@ -55,10 +66,15 @@ type Home struct {
 	// HTTP reaches origin's host as git would: through http.proxy, and trusting http.sslCAInfo.
 	HTTP *http.Client
 
-	remote  *git.Remote // nil at a local home
-	dir     string      // for our own files
+	options Options
 	locked  bool
 	closers []func() error
+	latest  View
+
+	remote   *git.Remote // nil at a local home
+	reached  atomic.Bool // origin has answered once
+	silences atomic.Int32
+	failed   map[git.RefUpdate]bool // pushed with no word of success
 }
 
 // Open finds the home of the archive around dir. Unless ReadOnly, it holds the machine's lock until Close.
@@ -67,7 +83,10 @@ func Open(ctx context.Context, dir string, o Options) (_ *Home, err error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Home{Checkout: checkout, Store: checkout.Store, HTTP: o.HTTP, dir: filepath.Join(checkout.GitDir, "fineprint")}
+	if o.Sleep == nil {
+		o.Sleep = wait.Sleep
+	}
+	h := newHome(checkout, o)
 	h.closers = append(h.closers, checkout.Store.Close)
 	defer func() {
 		if err != nil {
@@ -75,17 +94,26 @@ func Open(ctx context.Context, dir string, o Options) (_ *Home, err error) {
 		}
 	}()
 	if !o.ReadOnly {
-		if err := h.lock(ctx, o.Waiting); err != nil {
+		if err := h.lock(ctx); err != nil {
+			return nil, err
+		}
+		if err := checkout.Recover(); err != nil {
 			return nil, err
 		}
 	}
-	return h, h.settle(ctx, o)
+	return h, h.settle(ctx)
+}
+
+// newHome returns the local home of a checkout.
+func newHome(checkout *git.Checkout, o Options) *Home {
+	return &Home{Checkout: checkout, Store: checkout.Store, HTTP: o.HTTP, options: o, failed: map[git.RefUpdate]bool{}}
 }
 
 // settle decides between the two homes.
-func (h *Home) settle(ctx context.Context, o Options) error {
+func (h *Home) settle(ctx context.Context) error {
+	publish := h.options.Publish
 	if h.Checkout.Origin() == "" {
-		if o.Publish {
+		if publish {
 			return errors.New("this repository has no remote named origin to publish to; add one with git remote add")
 		}
 		return nil
@@ -96,50 +124,44 @@ func (h *Home) settle(ctx context.Context, o Options) error {
 	}
 	published := h.remembered() != ""
 	switch own := refs[witnessRef] != "" || refs[ledgerRef] != "" && refs[trackingRef] == ""; {
-	case own && !published && o.Publish:
-		return h.move(ctx, o)
+	case own && !published && publish:
+		return h.move(ctx)
 	case own && !published:
 		return nil
-	case published || o.Publish || refs[trackingRef] != "" || h.originHasLedger(ctx, o):
-		return h.connect(o)
+	case published || publish || refs[trackingRef] != "" || h.originHasLedger(ctx):
+		return h.connect()
 	}
 	return nil
 }
 
 // originHasLedger takes no answer for "no". That loses nothing: a ledger begun here by mistake cannot be published
 // over origin's, and none is begun where there are snapshots.
-func (h *Home) originHasLedger(ctx context.Context, o Options) bool {
+func (h *Home) originHasLedger(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	remote, err := h.origin(h.Store, o)
-	if err != nil {
+	probe := newHome(h.Checkout, h.options)
+	if probe.connectStore() != nil {
 		return false
 	}
-	listing, err := remote.List(ctx)
-	return err == nil && (listing.Refs[ledgerRef] != "" || listing.Refs[witnessRef] != "")
+	view, err := probe.list(ctx)
+	return err == nil && (view.Ledger() != "" || view.Refs[witnessRef] != "")
 }
 
-func (h *Home) origin(store *git.Store, o Options) (*git.Remote, error) {
-	url := h.Checkout.Origin()
-	return git.NewRemote(store, url, git.RemoteOptions{Token: o.Token(url), HTTP: o.HTTP})
-}
-
-// connect makes origin the home. A reader that finds a run at work fetches into a store of its own.
-func (h *Home) connect(o Options) error {
-	storeDir := filepath.Join(h.dir, "store")
-	if o.ReadOnly && !h.tryLock() {
-		scratch, err := os.MkdirTemp("", "fineprint-store-")
-		if err != nil {
-			return err
-		}
-		storeDir, h.closers = scratch, append(h.closers, func() error { return os.RemoveAll(scratch) })
-	}
-	store, err := git.OpenBare(storeDir, o.Store)
+// connect makes origin the home.
+func (h *Home) connect() error {
+	store, err := h.Checkout.OpenBare(storeDir)
 	if err != nil {
 		return err
 	}
 	h.Store, h.closers = store, append(h.closers, store.Close)
-	h.remote, err = h.origin(store, o)
+	return h.connectStore()
+}
+
+// connectStore connects whichever store the home has to origin.
+func (h *Home) connectStore() (err error) {
+	if h.HTTP, err = h.Checkout.OriginClient(h.options.HTTP); err == nil {
+		h.remote, err = h.Checkout.OpenOrigin(h.Store, git.RemoteOptions{Token: h.options.Token, HTTP: h.HTTP})
+	}
 	return err
 }
 
@@ -164,6 +186,10 @@ type View struct {
 	// OffBranch is set at a local home whose work tree is not on the default branch. A source that seems to be gone
 	// may then only be out of sight, so nothing may be removed or pruned.
 	OffBranch bool
+
+	groups groups
+	// remembered is read before the refs, so that a run beside a reader cannot put it ahead of them.
+	remembered record.Object
 }
 
 // Ledger returns the ledger's tip, or "".
@@ -191,38 +217,63 @@ func (h *Home) sync(ctx context.Context) (View, error) {
 	case main == "":
 		return View{}, fmt.Errorf("the branch %s has no commit yet; run fineprint init", view.Branch)
 	}
-	if err := h.Fetch(ctx, 1, main, view.Ledger()); err != nil {
+	tips := []record.Object{main, view.Ledger()}
+	for _, name := range view.groupRefs() {
+		tips = append(tips, view.Refs[name])
+	}
+	if err := h.fetch(ctx, 1, tips); err != nil {
+		return View{}, err
+	}
+	if err := h.openGroups(view); err != nil {
 		return View{}, err
 	}
 	view.Main, err = h.Store.Commit(main)
+	h.latest = view
 	return view, err
 }
 
-func (h *Home) list(ctx context.Context) (View, error) {
+func (h *Home) list(ctx context.Context) (view View, err error) {
+	view.groups = groups{map[string][]Ref{}, map[string]string{}}
 	if h.IsRemote() {
-		listing, err := h.remote.List(ctx)
-		return View{Refs: listing.Refs, Branch: listing.Head}, err
+		view.remembered = h.remembered()
+		err = h.persist(ctx, func() error {
+			listing, err := h.remote.List(ctx)
+			view.Refs, view.Branch = listing.Refs, listing.Head
+			h.reached.CompareAndSwap(false, err == nil)
+			return err
+		})
+		return view, err
 	}
-	branch, err := h.Checkout.DefaultBranch()
-	if err != nil {
-		return View{}, err
+	if h.locked {
+		if err := h.Checkout.RecordDefaultBranch(); err != nil {
+			return view, err
+		}
 	}
-	refs, err := h.Store.Refs()
-	return View{Refs: refs, Branch: branch, OffBranch: h.Checkout.Branch() != branch}, err
+	if view.Branch, err = h.Checkout.DefaultBranch(); err != nil {
+		return view, err
+	}
+	view.OffBranch = h.Checkout.Branch() != view.Branch
+	view.Refs, err = h.Store.Refs()
+	return view, err
 }
 
 // Fetch makes depth commits of each tip's history readable, or all for 0. Empty tips are passed over.
 func (h *Home) Fetch(ctx context.Context, depth int, tips ...record.Object) error {
-	var want []record.Object
-	for _, tip := range tips {
-		if tip != "" {
-			want = append(want, tip)
-		}
+	err := h.fetch(ctx, depth, tips)
+	if !errors.Is(err, git.ErrStale) {
+		return err
 	}
-	if !h.IsRemote() || len(want) == 0 {
+	if grouped, groupErr := h.fetchGroups(ctx, tips); !grouped || groupErr != nil {
+		return cmp.Or(groupErr, err)
+	}
+	return h.fetch(ctx, depth, tips)
+}
+
+func (h *Home) fetch(ctx context.Context, depth int, tips []record.Object) error {
+	if !h.IsRemote() || len(tips) == 0 {
 		return nil
 	}
-	return h.remote.Fetch(ctx, want, depth)
+	return h.persist(ctx, func() error { return h.remote.Fetch(ctx, tips, depth) })
 }
 
 // Since returns the first-parent history of tip, newest first, down to and including stop. Where stop is not on it,

@@ -3,64 +3,53 @@ package home
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // lockPatience is how long a run waits for another on the same machine: longer than a default budget.
 const lockPatience = 15 * time.Minute
 
-// tryLock takes the machine's lock if it is free. The system releases it when a run dies.
-func (h *Home) tryLock() bool {
-	locked, _ := h.takeLock(func(lock *flock.Flock) (bool, error) { return lock.TryLock() }) // a reader can do without
-	return locked
+// lock takes the machine's lock until Close. The system releases it when a run dies.
+func (h *Home) lock(ctx context.Context) error {
+	lock, err := h.Checkout.Store.LockFile(lockFile)
+	if err != nil {
+		return err
+	}
+	h.closers = append([]func() error{lock.Close}, h.closers...) // released last
+	if h.locked, err = lock.TryLock(); h.locked || err != nil {
+		return err
+	}
+	if h.options.Waiting != nil {
+		h.options.Waiting()
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	if h.locked, err = lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return fmt.Errorf("another run is still working on this archive: %w", err)
+	}
+	return nil
 }
 
-func (h *Home) lock(ctx context.Context, waiting func()) error {
-	_, err := h.takeLock(func(lock *flock.Flock) (bool, error) {
-		if locked, err := lock.TryLock(); locked || err != nil {
-			return locked, err
-		}
-		if waiting != nil {
-			waiting()
-		}
-		ctx, cancel := context.WithTimeout(ctx, lockPatience)
-		defer cancel()
-		locked, err := lock.TryLockContext(ctx, 50*time.Millisecond)
-		if err != nil {
-			err = fmt.Errorf("another run is still working on this archive: %w", err)
-		}
-		return locked, err
-	})
-	return err
-}
-
-func (h *Home) takeLock(take func(*flock.Flock) (bool, error)) (_ bool, err error) {
-	if err := os.MkdirAll(h.dir, 0o755); err != nil {
-		return false, err
+// ifNoRun calls write under the machine's lock, unless that is taken or cannot be had.
+func (h *Home) ifNoRun(write func() error) error {
+	lock, err := h.Checkout.Store.LockFile(lockFile)
+	if err != nil {
+		return nil
 	}
-	lock := flock.New(filepath.Join(h.dir, "lock"))
-	if h.locked, err = take(lock); h.locked {
-		h.closers = append([]func() error{lock.Unlock}, h.closers...) // released last
+	defer lock.Close()
+	if free, _ := lock.TryLock(); !free {
+		return nil
 	}
-	return h.locked, err
+	return write()
 }
 
 // Holder returns the name under which runs from this checkout take leases. They exclude each other with the lock,
 // so one that finds a lease under this name knows that its run is dead.
 func (h *Home) Holder() (string, error) {
-	path := filepath.Join(h.dir, "holder")
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		name := rand.Text()
-		return name, writeFile(path, name)
+	if name := h.Checkout.Store.ReadFile(holderFile); name != "" {
+		return name, nil
 	}
-	return strings.TrimSpace(string(data)), err
+	name := rand.Text()
+	return name, h.Checkout.Store.WriteFile(holderFile, name)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"fineprint.example/fineprint/internal/archive/snapshot"
@@ -12,13 +14,13 @@ import (
 )
 
 // move makes origin the home of a local archive. Killed anywhere, it can be run again.
-func (h *Home) move(ctx context.Context, o Options) error {
-	local := &Home{Checkout: h.Checkout, Store: h.Store}
+func (h *Home) move(ctx context.Context) error {
+	local := newHome(h.Checkout, h.options)
 	here, err := local.Sync(ctx)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(local.CheckLedger(ctx, here), h.connect(o)); err != nil {
+	if err := errors.Join(local.CheckLedger(ctx, here), h.connect()); err != nil {
 		return err
 	}
 	there, err := h.Sync(ctx)
@@ -36,11 +38,11 @@ func (h *Home) move(ctx context.Context, o Options) error {
 		if err := h.checkMove(ctx, local, here, there); err != nil {
 			return fmt.Errorf("cannot publish: %w", err)
 		}
-		if err := h.send(ctx, o, here, there); err != nil {
+		if err := h.send(ctx, here, there); err != nil {
 			return err
 		}
 	}
-	if err := h.trust(here.Ledger()); err != nil {
+	if err := h.remember(here.Ledger()); err != nil {
 		return err
 	}
 
@@ -99,19 +101,22 @@ func (h *Home) checkMove(ctx context.Context, local *Home, here, there View) err
 }
 
 // send pushes the evidence and then the ledger from the checkout's own store. Candidates are cut anew on origin's tip.
-func (h *Home) send(ctx context.Context, o Options, here, there View) error {
-	remote, err := h.origin(h.Checkout.Store, o)
-	if err != nil {
+func (h *Home) send(ctx context.Context, here, there View) error {
+	sender := newHome(h.Checkout, h.options)
+	if err := sender.connectStore(); err != nil {
 		return err
 	}
-	sender := &Home{Store: h.Checkout.Store, remote: remote}
 	var evidence []Ref
-	for name, object := range here.Refs {
+	for _, name := range slices.Sorted(maps.Keys(here.Refs)) {
 		if strings.HasPrefix(name, record.EvidencePrefix) {
-			evidence = append(evidence, Ref{name, object})
+			evidence = append(evidence, Ref{name, here.Refs[name]})
 		}
 	}
-	if err := sender.Write(ctx, there, evidence...); err != nil {
+	refused, err := sender.WriteEach(ctx, there, evidence)
+	for _, said := range refused {
+		err = errors.Join(err, errors.New(said))
+	}
+	if err != nil {
 		return fmt.Errorf("publish the evidence: %w", err)
 	}
 	return sender.WriteLedger(ctx, there, here.Ledger())

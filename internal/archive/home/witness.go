@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
@@ -18,11 +15,7 @@ var ErrLedgerLost = errors.New("or, to go on without what was lost, use fineprin
 // CheckLedger fails with ErrLedgerLost unless the ledger continues every earlier one that left a trace.
 func (h *Home) CheckLedger(ctx context.Context, view View) error {
 	tip := view.Ledger()
-	witnesses := []record.Object{view.Refs[witnessRef]}
-	if h.IsRemote() {
-		witnesses = append(witnesses, h.remembered())
-	}
-	for _, witness := range witnesses {
+	for _, witness := range []record.Object{view.Refs[witnessRef], view.remembered} {
 		if witness == "" || witness == tip {
 			continue
 		}
@@ -38,7 +31,7 @@ func (h *Home) CheckLedger(ctx context.Context, view View) error {
 		}
 	}
 	if tip != "" {
-		return h.trust(tip)
+		return h.trust(view)
 	}
 	accepted, err := snapshot.Moved(h.Store, snapshot.Dir, "", view.Main.Tree)
 	if err == nil && len(accepted) > 0 {
@@ -75,24 +68,26 @@ func (h *Home) descends(ctx context.Context, tip, ancestor record.Object) (bool,
 
 // remembered returns the tip of origin's ledger as this machine last saw it. Having one makes origin the home.
 func (h *Home) remembered() record.Object {
-	data, _ := os.ReadFile(h.memory()) // absent until the archive is published
-	return record.Object(strings.TrimSpace(string(data)))
+	return record.Object(h.Checkout.Store.ReadFile(publishedFile))
 }
 
-func (h *Home) memory() string { return filepath.Join(h.dir, "published") }
+// trust remembers the ledger of a view. A reader leaves that to a run that is at work, or has been since.
+func (h *Home) trust(view View) error {
+	if h.locked || !h.IsRemote() || view.Ledger() == view.remembered {
+		return h.remember(view.Ledger())
+	}
+	return h.ifNoRun(func() error {
+		if h.remembered() != view.remembered {
+			return nil
+		}
+		return h.Checkout.Store.WriteFile(publishedFile, string(view.Ledger()))
+	})
+}
 
-// trust remembers a tip of origin's ledger. A reader beside a run leaves that to the run.
-func (h *Home) trust(tip record.Object) error {
-	if !h.IsRemote() || !h.locked || tip == h.remembered() {
+// remember is trust for the holder of the lock.
+func (h *Home) remember(tip record.Object) error {
+	if !h.locked || !h.IsRemote() || tip == h.remembered() {
 		return nil
 	}
-	return writeFile(h.memory(), string(tip))
-}
-
-// writeFile replaces one of our small files whole, or not at all.
-func writeFile(path, line string) error {
-	if err := os.WriteFile(path+".new", []byte(line+"\n"), 0o644); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return h.Checkout.Store.WriteFile(publishedFile, string(tip))
 }
