@@ -1,0 +1,139 @@
+package pdf
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/enums"
+	"github.com/klippa-app/go-pdfium/references"
+	"github.com/klippa-app/go-pdfium/requests"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/lines"
+)
+
+var (
+	errXFA     = errors.New("XFA form")
+	errTooLong = errors.New("too many characters")
+)
+
+const (
+	// maxNesting is how deep attached files are read.
+	maxNesting = 2
+	// coverSheetBytes is the most text of a page that only says where the real documents are.
+	coverSheetBytes = 600
+)
+
+// file is a document that is open in PDFium.
+type file struct {
+	pdfium.Pdfium
+	document references.FPDF_DOCUMENT
+	form     references.FPDF_FORMHANDLE // "" if it has no fields
+	// characters and handles count what was read, for the limits.
+	characters, handles int
+}
+
+// page is what one page shows. Its coordinates are points, and grow in the direction of reading and downward.
+type page struct {
+	frame  box
+	pieces []*piece
+	rules  rules
+	// aside is the text that runs in other directions than most of the page, by direction.
+	aside [][]*piece
+	// scan is the hash of a page that is only a picture; pictures, those of large pictures on other pages.
+	scan     string
+	pictures []string
+	notes    []string
+}
+
+// must panics with an error of PDFium's, which readFile recovers. There are dozens of calls for each page, and any
+// that fails ends the read.
+func must[T any](result T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return result
+}
+
+func readFile(ctx context.Context, instance pdfium.Pdfium, body []byte) (doc Document, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			if err, _ = cause.(error); err == nil {
+				err = fmt.Errorf("%v", cause)
+			}
+		}
+	}()
+	return (&file{Pdfium: instance}).read(ctx, body, 0)
+}
+
+func (f *file) read(ctx context.Context, body []byte, nesting int) (Document, error) {
+	opened, err := f.OpenDocument(&requests.OpenDocument{File: &body})
+	if err != nil {
+		return Document{}, err
+	}
+	f.document, f.form = opened.Document, ""
+	switch must(f.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: f.document})).FormType {
+	case enums.FPDF_FORMTYPE_NONE:
+	case enums.FPDF_FORMTYPE_XFA_FULL:
+		return Document{}, errXFA
+	default:
+		f.openForm()
+	}
+	var pages []*page
+	for index := range must(f.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: f.document})).PageCount {
+		pages = append(pages, f.page(index))
+	}
+	doc := write(ctx, pages)
+
+	isCoverSheet := len(pages) == 1 && len(doc.Text) <= coverSheetBytes
+	for _, attached := range must(f.GetAttachments(&requests.GetAttachments{Document: f.document})).Attachments {
+		name := "[attachment] " + lines.One(attached.Name)
+		if nesting < maxNesting && bytes.HasPrefix(attached.Content, []byte("%PDF-")) {
+			if inner, err := f.read(ctx, attached.Content, nesting+1); err == nil {
+				doc = Document{doc.Text + name + "\n" + inner.Text, doc.Margin + inner.Margin, doc.Scanned || inner.Scanned}
+				continue
+			}
+		}
+		if line := name + " " + shortHash(attached.Content) + "\n"; isCoverSheet {
+			doc.Text += line
+		} else {
+			doc.Margin += line
+		}
+	}
+	return doc, nil
+}
+
+func (f *file) page(index int) *page {
+	at := requests.Page{ByIndex: &requests.PageByIndex{Document: f.document, Index: index}}
+	glyphs := f.glyphs(at)
+	frame := rect(must(f.FPDF_GetPageBoundingBox(&requests.FPDF_GetPageBoundingBox{Page: at})).Rect)
+	drawn := f.drawing(at)
+	noted := f.annotations(at)
+
+	main := mainDirection(glyphs)
+	p := &page{frame: main.turn(frame), notes: noted.notes}
+	p.scan, p.pictures = f.hashPictures(drawn, frame, len(glyphs))
+	strokes := append(drawn.strokes, noted.strikes...)
+	for i := range strokes {
+		strokes[i] = main.turn(strokes[i])
+	}
+	for quarter := range 4 {
+		if turned := (direction{quarter: quarter}); quarter != main.quarter {
+			if pieces := piecesOf(turned.place(glyphs), rules{}); len(pieces) > 0 {
+				p.aside = append(p.aside, pieces)
+			}
+		}
+	}
+	placed := main.place(glyphs)
+	p.rules = newRules(markStruck(placed, strokes))
+	p.pieces = piecesOf(placed, p.rules)
+	for _, field := range noted.fields {
+		p.pieces = append(p.pieces, fieldPiece(field.text, main.turn(field.box), len(p.pieces)))
+	}
+	return p
+}
+
+func shortHash(data []byte) string { return string(record.Sum(data))[:12] }
