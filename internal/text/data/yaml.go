@@ -1,0 +1,206 @@
+package data
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/itchyny/gojq"
+	"go.yaml.in/yaml/v3"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/lines"
+)
+
+// YAML writes each document of the body in block style, with sorted keys and its aliases filled in; or what the
+// query makes of it, as JSON. The query may be nil, and then a body that is not valid, or has too many
+// values, stays as it is written.
+func YAML(ctx context.Context, body []byte, query *gojq.Code) (Document, *record.Failure) {
+	// The parser takes some 200 bytes for each value, and there is about one for each of these signs.
+	if signs := bytes.Count(body, []byte("\n")) + bytes.Count(body, []byte(",")) + bytes.Count(body, []byte(": ")); signs > maxElements {
+		if query != nil {
+			return Document{}, record.Fail(record.ReasonTooComplex, "The YAML has too many values for a query, whose limit is about %d.", maxElements)
+		}
+		return Document{Text: lines.Literal(string(body))}, nil
+	}
+	reader := yamlReader{anchors: map[*yaml.Node]any{}}
+	var documents []any
+	for decoder := yaml.NewDecoder(bytes.NewReader(body)); ; {
+		var root yaml.Node
+		err := decoder.Decode(&root)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil && query != nil {
+			return Document{}, record.Fail(record.ReasonMalformed, "The source has a query, but the reply is neither JSON nor YAML: %.120q.", err)
+		}
+		if err != nil {
+			return Document{Text: lines.Literal(string(body))}, nil
+		}
+		documents = append(documents, reader.value(&root))
+	}
+	if indentedSize(documents, 0, maxTextBytes) > maxTextBytes || reader.merged > maxMergedKeys {
+		return Document{}, tooMuchText()
+	}
+	if query != nil {
+		return runQuery(ctx, query, documents)
+	}
+	var text []byte
+	for i, document := range documents {
+		if i > 0 {
+			text = append(text, "---\n"...)
+		}
+		text = appendYAML(text, document, "")
+	}
+	return Document{Text: lines.Literal(string(text)), Margin: lines.Literal(reader.comments.String())}, nil
+}
+
+// maxMergedKeys bounds what "<<" may copy.
+const maxMergedKeys = 2_000_000
+
+// yamlReader makes the values of JSON from YAML. The library's own decoding would round numbers and rewrite dates.
+type yamlReader struct {
+	anchors  map[*yaml.Node]any
+	comments strings.Builder
+	merged   int
+}
+
+func (r *yamlReader) value(n *yaml.Node) (value any) {
+	for _, comment := range []string{n.HeadComment, n.LineComment, n.FootComment} {
+		if comment != "" {
+			r.comments.WriteString(comment + "\n")
+		}
+	}
+	switch n.Kind {
+	case yaml.DocumentNode:
+		return r.value(n.Content[0])
+	case yaml.AliasNode:
+		return r.anchors[n.Alias] // nil for one inside its own anchor
+	case yaml.SequenceNode:
+		items := make([]any, len(n.Content))
+		for i, item := range n.Content {
+			items[i] = r.value(item)
+		}
+		value = items
+	case yaml.MappingNode:
+		value = r.mapping(n)
+	default:
+		value = scalar(n)
+	}
+	if strings.HasPrefix(n.Tag, "!") && !strings.HasPrefix(n.Tag, "!!") {
+		value = map[string]any{n.Tag: value}
+	}
+	if n.Anchor != "" {
+		r.anchors[n] = value
+	}
+	return value
+}
+
+func (r *yamlReader) mapping(n *yaml.Node) map[string]any {
+	members := make(map[string]any, len(n.Content)/2)
+	var bases []any
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, value := r.value(pair[0]), r.value(pair[1])
+		list, isList := value.([]any)
+		switch name, isString := key.(string); {
+		case pair[0].Tag == "!!merge" && isList:
+			bases = append(bases, list...)
+		case pair[0].Tag == "!!merge":
+			bases = append(bases, value)
+		case isString:
+			members[name] = value
+		case indentedSize(key, 0, 1024) <= 1024:
+			members[lines.One(string(appendYAML(nil, key, "")))] = value
+		}
+	}
+	for _, base := range bases {
+		inherited, _ := base.(map[string]any)
+		if r.merged += len(inherited); r.merged > maxMergedKeys {
+			break
+		}
+		for key, value := range inherited {
+			if _, own := members[key]; !own {
+				members[key] = value
+			}
+		}
+	}
+	return members
+}
+
+func scalar(n *yaml.Node) any {
+	switch n.ShortTag() {
+	case "!!null":
+		return nil
+	case "!!bool":
+		return strings.EqualFold(n.Value, "true")
+	case "!!int", "!!float":
+		if json.Valid([]byte(n.Value)) {
+			return json.Number(n.Value)
+		}
+	}
+	return n.Value
+}
+
+// appendYAML adds a value at a place whose indent is written already, and ends the line.
+func appendYAML(text []byte, value any, indent string) []byte {
+	startLine := func(i int) {
+		if i > 0 {
+			text = append(text, indent...)
+		}
+	}
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			startLine(i)
+			text = appendYAML(append(text, "- "...), item, indent+"  ")
+		}
+		if len(value) > 0 {
+			return text
+		}
+	case map[string]any:
+		keys := make([]string, 0, len(value))
+		for key := range value {
+			keys = append(keys, key)
+		}
+		slices.SortFunc(keys, cmp.Compare)
+		for i, key := range keys {
+			startLine(i)
+			text = append(append(text, quoteIfUnclear(key, false)...), ": "...)
+			if isBlock(value[key]) {
+				text = append(text, "\n"+indent+"  "...)
+			}
+			text = appendYAML(text, value[key], indent+"  ")
+		}
+		if len(value) > 0 {
+			return text
+		}
+	case string:
+		if value = strings.TrimRight(value, "\n"); strings.Contains(value, "\n") {
+			return append(text, strings.ReplaceAll("|\n"+value, "\n", "\n"+indent)+"\n"...)
+		}
+		return append(text, quoteIfUnclear(value, true)+"\n"...)
+	}
+	spelled, _ := gojq.Marshal(value) // it never fails
+	return append(append(text, spelled...), '\n')
+}
+
+func isBlock(value any) bool {
+	items, _ := value.([]any)
+	members, _ := value.(map[string]any)
+	return len(items)+len(members) > 0
+}
+
+// quoteIfUnclear quotes a string that could be taken for something else. The text is for people, so no more are.
+func quoteIfUnclear(text string, isValue bool) string {
+	if text == "" || text != strings.TrimSpace(text) || strings.Contains(text, "\n") || strings.HasPrefix(text, "- ") ||
+		isValue && strings.ContainsAny(text[:1], `0123456789-tfn[{"`) && json.Valid([]byte(text)) {
+		return strconv.Quote(text)
+	}
+	return text
+}
