@@ -50,7 +50,7 @@ type Session struct {
 // Open opens the archive around dir.
 func Open(ctx context.Context, env Env, dir string, access Access) (*Session, error) {
 	h, err := home.Open(ctx, dir, home.Options{
-		Publish: access.Publish, ReadOnly: !access.Write, HTTP: env.HTTP, Store: env.Store, Sleep: env.Sleep,
+		Publish: access.Publish, ReadOnly: !access.Write, HTTP: env.HTTP, Store: env.Store, Sleep: env.Sleep, Note: env.Note,
 		Waiting: func() { env.Note("waiting for another run on this archive to finish") },
 		Token:   func(origin string) string { return github.GitToken(origin, env.Getenv) },
 	})
