@@ -88,15 +88,23 @@ func Init(env session.Env, dir string, more []workflow.File) (_ Initialized, err
 
 	branch, errBranch := checkout.DefaultBranch()
 	refs, errRefs := checkout.Store.Refs()
-	if err := errors.Join(errBranch, errRefs); err != nil || refs[record.BranchPrefix+branch] != "" {
+	if err := errors.Join(errBranch, errRefs); err != nil {
 		return done, err
 	}
-	commit, err := snapshot.Commit(checkout.Store, git.Commit{}, edits, env.Signature(checkout), "Start a Fineprint archive\n")
-	if err != nil {
-		return done, err
+	if done.Committed = refs[record.BranchPrefix+branch] == ""; done.Committed {
+		by := env.Signature(checkout)
+		if by.Name == "" {
+			by = snapshot.Machine(by.When)
+		}
+		commit, err := snapshot.Commit(checkout.Store, git.Commit{}, edits, by, "Start a Fineprint archive\n")
+		if err != nil {
+			return done, err
+		}
+		if err := checkout.Advance(branch, "", commit); err != nil {
+			return done, err
+		}
 	}
-	done.Committed = true
-	return done, checkout.Advance(branch, "", commit)
+	return done, checkout.RecordDefaultBranch()
 }
 
 // addAttributes adds our rule to a .gitattributes that lacks it. It goes last, where it wins over a rule for all files.
