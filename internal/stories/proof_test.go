@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"fineprint.example/fineprint/internal/archive/evidence"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/rig"
 	"fineprint.example/fineprint/internal/rig/tsa"
@@ -315,8 +316,9 @@ func TestAProofHoldsFramesFollowedDocumentsAndTheMargin(t *testing.T) {
 	p.holdsUp("Uptime")
 	holds(t, p.file("margin.txt"), "Delivery is free.")
 	p.showsUp("margin.txt", "Delivery costs $5.\n")
-	paths := p.paths()
-	frame := paths[slices.IndexFunc(paths, func(path string) bool { return strings.HasPrefix(path, "response@") })]
+	holds(t, p.file("observed.txt"), "Notice is 30 days.")
+	frame := evidence.Part{Inner: w.site.URL + "/inner"}.Path("")
+	frame = strings.TrimSuffix(frame, ".http.gz") + ".txt"
 	holds(t, p.file(frame), "Notice is 30 days.")
 	p.showsUp(frame, "Notice is 3 days.")
 
