@@ -127,8 +127,12 @@ func (l *layout) textLines() []textLine {
 		for next := n + 1; len(values) > 0 && next < min(n+4, len(lines)) && l.places[next] == nil && len(l.lines[next]) <= maxWhole; next++ {
 			joined := line.text + " " + l.lines[next]
 			more := findValues(joined)
-			if len(more) != len(values) || more[len(more)-1].To <= len(line.text) || isTitle(l.lines[next]) && value.RoleOf(l.lines[next]) != value.Currency ||
-				value.RoleOf(l.lines[next]) == value.Currency && next+1 < len(lines) && value.StartsWithDigit(l.lines[next+1]) {
+			// "Monthly" may be the term of the next price, and "$" its sign.
+			opensNext := startsSentence(l.lines[next]) && !strings.Contains(l.lines[next], " ")
+			if value.RoleOf(l.lines[next]) == value.Currency {
+				opensNext = next+1 < len(lines) && value.StartsWithDigit(l.lines[next+1])
+			}
+			if opensNext || len(more) != len(values) || more[len(more)-1].To <= len(line.text) {
 				break
 			}
 			line.text, values, lines[next].part = joined, more, true

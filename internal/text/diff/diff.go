@@ -5,7 +5,7 @@
 // coarser but still complete. Nothing here is escaped.
 //
 // Lines are compared in rows.go and pair.go, and words in words.go. Values are compared apart from those, by what
-// they belong to: layout.go finds that, and moves.go compares it. weight.go says what matters most.
+// they belong to: layout.go finds that, match.go pairs it, and moves.go compares it. weight.go says what matters most.
 package diff
 
 import (

@@ -287,15 +287,35 @@ func BenchmarkCompare(b *testing.B) {
 	row := func(price int) func(int) string {
 		return func(i int) string { return fmt.Sprintf("Article %d in blue | %d,90 €", i, price+i%7) }
 	}
+	amounts := func(price int) string {
+		var line strings.Builder
+		for i := range 30_000 {
+			fmt.Fprintf(&line, "$%d.50, ", price*100_000+i)
+		}
+		return line.String()
+	}
+	card := func(price int) func(int) string {
+		return func(i int) string { return fmt.Sprintf("Lamp %dx\nIn stock\n$%d\nBuy", i, price+i%7) }
+	}
+	object := func(price int) func(int) string {
+		return func(i int) string { return fmt.Sprintf("  {\n    \"id\": %d,\n    \"price\": %d\n  },", i, price+i%7) }
+	}
+	sentence := func(edited int) func(int) string {
+		return func(i int) string { return fmt.Sprintf("Rule %d holds for 30 days: %t.", i, i == edited) }
+	}
 	coin := func(int) string { return fmt.Sprint(rng.IntN(2)) }
 	order := rng.Perm(100_000)
 	for name, texts := range map[string][2]record.Text{
-		"100000 edited":    {lines(100_000, row(1)), lines(100_000, row(2))},
-		"100000 shuffled":  {lines(100_000, row(1)), lines(100_000, func(i int) string { return row(1)(order[i]) })},
-		"100000 unrelated": {lines(100_000, row(1)), lines(100_000, func(i int) string { return fmt.Sprintf("x%d y%[1]d", i) })},
-		"1000000 of two":   {lines(1_000_000, coin), lines(1_000_000, coin)},
-		"one 20 MiB line":  {text("a" + strings.Repeat("word ", 4<<20) + "b"), text("c" + strings.Repeat("word ", 4<<20) + "d")},
-		"one long number":  {text("a 1" + strings.Repeat(" 000", 200_000)), text("b 2" + strings.Repeat(" 000", 200_000))},
+		"100000 edited":                 {lines(100_000, row(1)), lines(100_000, row(2))},
+		"100000 shuffled":               {lines(100_000, row(1)), lines(100_000, func(i int) string { return row(1)(order[i]) })},
+		"100000 unrelated":              {lines(100_000, row(1)), lines(100_000, func(i int) string { return fmt.Sprintf("x%d y%[1]d", i) })},
+		"1000000 of two":                {lines(1_000_000, coin), lines(1_000_000, coin)},
+		"one 20 MiB line":               {text("a" + strings.Repeat("word ", 4<<20) + "b"), text("c" + strings.Repeat("word ", 4<<20) + "d")},
+		"30000 amounts in a line":       {text(amounts(1)), text(amounts(2))},
+		"30000 cards":                   {lines(30_000, card(1)), lines(30_000, card(2))},
+		"50000 objects":                 {lines(50_000, object(1)), lines(50_000, object(2))},
+		"50000 sentences with one edit": {lines(50_000, sentence(-1)), lines(50_000, sentence(9))},
+		"one long number":               {text("a 1" + strings.Repeat(" 000", 200_000)), text("b 2" + strings.Repeat(" 000", 200_000))},
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -2,10 +2,9 @@ package diff
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/text/value"
@@ -101,153 +100,6 @@ func compareValues(old, now []string, rows []Row) *valueChange {
 	return c
 }
 
-// match pairs the unmatched entries that share one key.
-func (c *valueChange) match(by int) {
-	if !slices.Contains(c.oldPartners, 0) || !slices.Contains(c.newPartners, 0) {
-		return
-	}
-	// Where a number or a place may differ, nothing else on the page may be like the two, matched or not.
-	amongAll := by >= wordsKey
-	olds, news := byKey(c.old.entries, c.oldPartners, by, amongAll), byKey(c.now.entries, c.newPartners, by, amongAll)
-	var samePlace func(a, b string) bool
-	for k, is := range olds {
-		js := news[k]
-		if len(is) != len(js) || c.oldPartners[is[0]] != 0 || c.newPartners[js[0]] != 0 {
-			continue
-		}
-		a, b := &c.old.entries[is[0]], &c.now.entries[js[0]]
-		switch {
-		case len(is) > 1:
-			if by != exactKey || !c.keepOrder(is, js) {
-				continue
-			}
-		case by == wordsKey && !isSameSentence(a.text, b.text):
-			continue
-		case by == nearPlaceKey && a.form == cell && isThreshold(a.item) && a.item != b.item:
-			continue
-		case by == nearPlaceKey && !readsAsDescription(a.nearest):
-		case by >= nearPlaceKey && a.place != b.place && !(a.standsOut && b.standsOut && a.form != cell):
-			if samePlace == nil {
-				samePlace = c.samePlace()
-			}
-			if !samePlace(a.place, b.place) {
-				continue
-			}
-		}
-		for n, i := range is {
-			c.oldPartners[i], c.newPartners[js[n]] = js[n]+1, i+1
-		}
-	}
-}
-
-func byKey(entries []entry, partners []int, by int, withMatched bool) map[key][]int {
-	groups := map[key][]int{}
-	for i := range entries {
-		if k := entries[i].keys[by]; k != 0 && (withMatched || partners[i] == 0) {
-			groups[k] = append(groups[k], i)
-		}
-	}
-	return groups
-}
-
-// keepOrder reports whether entries that only their order tells apart can be trusted to have kept it.
-func (c *valueChange) keepOrder(is, js []int) bool {
-	var olds, news []string
-	for n, i := range is {
-		a, b := c.old.entries[i], c.now.entries[js[n]]
-		if a.above != b.above {
-			return false
-		}
-		olds, news = append(olds, a.text), append(news, b.text)
-	}
-	return !shifted(olds, news)
-}
-
-// shifted reports whether a value left one place and shows in another, as all do when one is put in before them.
-func shifted(olds, news []string) bool {
-	if slices.Equal(olds, news) {
-		return false
-	}
-	a, b := meanings(olds...), meanings(news...)
-	left := map[string]bool{}
-	for i := range a {
-		if i >= len(b) || a[i] != b[i] {
-			left[a[i]] = true
-		}
-	}
-	for i := range b {
-		if (i >= len(a) || a[i] != b[i]) && left[b[i]] {
-			return true
-		}
-	}
-	return false
-}
-
-// meanings returns those of the values of some texts. A text with no value stands for itself.
-func meanings(texts ...string) (all []string) {
-	for _, text := range texts {
-		values := findValues(text)
-		for _, v := range values {
-			all = append(all, value.Meaning(text[v.From:v.To]))
-		}
-		if len(values) == 0 {
-			all = append(all, text)
-		}
-	}
-	return all
-}
-
-// isSameSentence reports whether two sentences with the same words and other values are about one thing. Few words
-// are not enough for that where all values differ: "Up to 2 kg $5" and "Up to 5 kg $9" are two offers.
-func isSameSentence(a, b string) bool {
-	olds, news := meanings(a), meanings(b)
-	keepsOne := len(olds) > 0 && len(news) > 0 && (olds[0] == news[0] || olds[len(olds)-1] == news[len(news)-1])
-	return (keepsOne || wordingOf(b, findValues(b)).count >= enoughWords) && !shifted([]string{a}, []string{b})
-}
-
-// isThreshold reports whether the price in a row's name is most of that name, as in "Orders over $50".
-func isThreshold(name string) bool {
-	return value.HoldsPrice(name) && wordingOf(name, findValues(name)).count < enoughWords
-}
-
-// samePlace returns a test of whether two names can be those of one card or table. They can if they differ only in a
-// date, or if one is a line that both versions have and that names nothing in the other: then a line has come
-// between the name and the values, or gone from there.
-func (c *valueChange) samePlace() func(old, now string) bool {
-	idleLines := func(l *layout) map[string]bool {
-		idle := map[string]bool{"": true}
-		for _, line := range l.lines {
-			idle[line] = true
-		}
-		for _, e := range l.entries {
-			if e.place != "" && !e.standsOut || e.form == cell {
-				for part := range strings.SplitSeq(e.place, " · ") {
-					delete(idle, part)
-				}
-			}
-		}
-		idle[""] = true
-		return idle
-	}
-	oldIdle, newIdle := idleLines(c.old), idleLines(c.now)
-	undated := func(name string) string {
-		if value.HoldsYear(name) {
-			return withoutValues(name)
-		}
-		return name
-	}
-	// only returns the parts of one name that the other lacks.
-	only := func(a, b string) []string {
-		others := strings.Split(b, " · ")
-		return slices.DeleteFunc(strings.Split(a, " · "), func(part string) bool { return slices.Contains(others, part) })
-	}
-	return func(old, now string) bool {
-		return undated(old) == undated(now) ||
-			!slices.ContainsFunc(only(old, now), func(part string) bool { return !newIdle[part] }) ||
-			!slices.ContainsFunc(only(now, old), func(part string) bool { return !oldIdle[part] })
-	}
-}
-
 // movesBetween compares two versions of one entry. It is not sure of them if their values cannot be paired.
 func movesBetween(a, b entry) (moves []Move, sure bool) {
 	if a.text == b.text {
@@ -255,13 +107,16 @@ func movesBetween(a, b entry) (moves []Move, sure bool) {
 	}
 	olds, news := findValues(a.text), findValues(b.text)
 	if len(olds) == len(news) && len(news) > 0 && slices.Equal(wordsAround(a.text, olds), wordsAround(b.text, news)) {
-		labels := b.labels(news)
+		labels, isReference := b.labels(news), references(b.text)
 		// Values with the same label are told apart by their order alone.
 		if len(slices.Compact(slices.Sorted(slices.Values(labels)))) < len(labels) && shifted([]string{a.text}, []string{b.text}) {
 			return nil, false
 		}
 		for i, v := range news {
 			old, now := a.text[olds[i].From:olds[i].To], b.text[v.From:v.To]
+			if isReference(v) {
+				continue
+			}
 			// As bare numbers, 1.1 and 1.10 may be two versions.
 			if old != now && (v.Kind == value.Number || value.Meaning(old) != value.Meaning(now)) {
 				moves = append(moves, b.move(labels[i], withoutBrackets(old), withoutBrackets(now), min(olds[i].Kind, v.Kind)))
@@ -280,51 +135,18 @@ func movesBetween(a, b entry) (moves []Move, sure bool) {
 	return []Move{b.move(b.label(), a.text, b.text, weightiestKind(slices.Concat(olds, news)))}, true
 }
 
+var clauseWord = regexp.MustCompile(`(?i)§|\b(?:` + clauseWords + `|ziffer|abschnitt|paragraph)s? \d`)
+
+// references returns a test for the numbers by which a sentence refers to clauses. They move whenever one is put in.
+func references(text string) func(value.Value) bool {
+	first := clauseWord.FindStringIndex(text)
+	return func(v value.Value) bool {
+		return first != nil && v.From > first[0] && strings.Trim(text[v.From:v.To], "0123456789.-") == ""
+	}
+}
+
 func (e entry) move(label, old, now string, kind value.Kind) Move {
 	return Move{Move: record.Move{Label: label, Old: old, New: now}, Kind: kind, Count: 1, line: e.line + 1}
-}
-
-// findValues leaves out the number of a clause or footnote. It takes a number for money if it has cents, or has decimals and stands
-// alone, as in a table whose header names the currency.
-func findValues(text string) []value.Value {
-	number, _ := cutNumbering(text)
-	values := slices.DeleteFunc(value.Find(text), func(v value.Value) bool {
-		isFootnote := v.From == 0 && v.To <= 2 && v.Kind == value.Number && len(text) > shortLine/2 && startsSentence(text[v.To:])
-		return v.From < len(number) || isFootnote
-	})
-	for i, v := range values {
-		if own := text[v.From:v.To]; v.Kind == value.Number && (value.HasCents(own) || own == text && strings.Count(own, ".")+strings.Count(own, ",") == 1) {
-			values[i].Kind = value.Money
-		}
-	}
-	return values
-}
-
-func startsSentence(text string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text))
-	return unicode.IsUpper(first)
-}
-
-// wordsAround returns the words before each value and after the last.
-func wordsAround(text string, values []value.Value) []string {
-	var all []string
-	number, _ := cutNumbering(text)
-	at := len(number)
-	for _, v := range append(slices.Clip(values), value.Value{From: len(text)}) {
-		words := strings.FieldsFunc(strings.ToLower(text[at:v.From]), func(r rune) bool { return !value.IsWordRune(r) && r != '~' })
-		all, at = append(all, strings.Join(words, " ")), v.To
-	}
-	return all
-}
-
-func wordsOf(text string) string { return strings.ReplaceAll(withoutValues(text), "~", "") }
-
-// withoutBrackets makes "30 days" of "thirty (30) days".
-func withoutBrackets(text string) string {
-	if _, digits, ok := strings.Cut(text, "("); ok {
-		return strings.Replace(digits, ")", "", 1)
-	}
-	return text
 }
 
 // loose is a value that has no partner.
@@ -338,9 +160,13 @@ type loose struct {
 func looseValues(e entry) []loose {
 	var all []loose
 	values := findValues(e.text)
+	if len(values) == 0 {
+		return nil
+	}
+	isReference := references(e.text)
 	for i, label := range e.labels(values) {
 		v := values[i]
-		if kind := v.Kind; kind <= value.Measure || e.form == cell && v.To-v.From == len(e.text) {
+		if kind := v.Kind; kind <= value.Measure && !isReference(v) || e.form == cell && v.To-v.From == len(e.text) {
 			text := e.text[v.From:v.To]
 			meaning := keyOf(value.Meaning(text))
 			one := loose{Move: e.move(label, withoutBrackets(text), "", kind), likeness: [2]key{meaning, meaning}}

@@ -86,21 +86,17 @@ func (c Change) Lead() (path string, row *Row) {
 	return passages[0].Paths[0], &passages[0].Rows[0]
 }
 
-// ownRank orders the passages of one weight. A denial that came or went in a few words is the most striking, and
-// among lines with an alert word their own weight counts.
-func (p Passage) ownRank() int {
+// ownRank orders the passages of one weight: those with an alert word by their own weight, and obligations by how
+// plainly they turned.
+func (p Passage) ownRank() (rank int) {
 	row := p.Rows[0]
-	if row.Weight == Obligation {
-		for e := range row.edits() {
-			if len(e.Old)+len(e.New) < clauseBytes && forceOf(e.Before, e.Old)&denies != forceOf(e.Before, e.New)&denies {
-				return 0
-			}
-		}
+	if p.Weight != Alerted && p.Weight != Obligation {
+		return 0
 	}
-	if p.Weight == Alerted {
-		return int(row.Weight)
+	for e := range row.edits() {
+		rank = min(rank, -turnOf(e))
 	}
-	return 1
+	return rank + int(row.Weight)
 }
 
 // Place returns where a row stands, or else where it stood.
@@ -108,8 +104,11 @@ func (r Row) Place() *Place { return cmp.Or(r.Is, r.Was) }
 
 func (h Hunk) passages(path string, weight func(Row) Weight) []Passage {
 	var all []Passage
-	heading := h.Heading
+	heading, headingAt := h.Heading, 0
 	for i, row := range h.Rows {
+		if i-headingAt > headingReach {
+			heading = ""
+		}
 		if row.Op != Same && !row.Shared && row.Op != MovedOut {
 			p := Passage{Weight: weight(row), Paths: []string{path}, Heading: heading, Rows: h.Rows[i : i+1 : len(h.Rows)]}
 			if place := row.Place(); place != nil {
@@ -127,7 +126,7 @@ func (h Hunk) passages(path string, weight func(Row) Weight) []Passage {
 			}
 		}
 		if row.Op != MovedOut && IsHeading(row.New) {
-			heading = row.New
+			heading, headingAt = row.New, i
 		}
 	}
 	return all

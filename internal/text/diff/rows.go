@@ -96,17 +96,20 @@ func bareValue(line string) bool {
 	return len(line) <= 4 || len(line) < 40 && value.HasDigit(line) && !strings.Contains(line, cellBorder)
 }
 
+// headingReach is how many rows a heading counts for. Further down, it is likelier that the next was not recognised.
+const headingReach = 60
+
 // hunks drops the unchanged rows that are far from any change.
 func hunks(rows []Row) []Hunk {
 	var all []Hunk
-	heading, searched := "", 0
+	heading, searched := -1, 0
 	for at := 0; at < len(rows); at++ {
 		if rows[at].Op == Same {
 			continue
 		}
 		for i := at - 1; i >= searched; i-- {
 			if rows[i].NewLine > 0 && IsHeading(rows[i].New) {
-				heading = rows[i].New
+				heading = i
 				break
 			}
 		}
@@ -118,7 +121,11 @@ func hunks(rows []Row) []Hunk {
 			}
 		}
 		end := min(last+1+context, len(rows))
-		all = append(all, Hunk{Heading: heading, Rows: slices.Clip(slices.Clone(rows[max(at-context, 0):end]))})
+		hunk := Hunk{Rows: slices.Clip(slices.Clone(rows[max(at-context, 0):end]))}
+		if heading >= 0 && at-heading <= headingReach {
+			hunk.Heading = rows[heading].New
+		}
+		all = append(all, hunk)
 		at = last
 	}
 	return all
@@ -135,5 +142,6 @@ func IsHeading(line string) bool {
 	}
 	first, _ := utf8.DecodeRuneInString(title)
 	last, _ := utf8.DecodeLastRuneInString(title)
-	return unicode.IsLetter(first) && !unicode.IsLower(first) && !strings.ContainsRune(".,;:。、", last)
+	return unicode.IsLetter(first) && !unicode.IsLower(first) && !strings.ContainsRune(".,;:。、", last) &&
+		!strings.Contains(title, "; ") && !(unicode.IsDigit(last) && strings.Contains(title, ", ")) // an item of a list, an address
 }

@@ -100,9 +100,11 @@ func SameWords(a, b string) bool {
 	return max(len(a), len(b)) <= maxWordBytes && slices.Equal(bareWords(a), bareWords(b))
 }
 
+const clauseWords = `section|article|art\.|artikel|artículo|articolo|clause|chapter`
+
 // numbering matches the number of a clause.
 var numbering = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?i:§|section|article|art\.|artikel|artículo|articolo|clause|chapter) ?\d{1,3}(?:\.\d{1,2})*[.:]?` +
+	return regexp.MustCompile(`^(?:(?i:§|` + clauseWords + `) ?\d{1,3}(?:\.\d{1,2})*[.:]?` +
 		`|\d{1,3}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+|\(\d{1,3}\)|\(?(?:[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})[.)]) `)
 })
 

@@ -86,20 +86,20 @@ func notePage(summary *record.Summary, path string) {
 // excerpt returns a copy, so that a summary does not keep a whole page in memory.
 func excerpt(text string) string { return strings.Clone(opening(text, editBytes)) }
 
+func holdsAny(text string, alert []string) bool {
+	return slices.ContainsFunc(alert, func(word string) bool { return HoldsAlert(text, word) })
+}
+
 // weightiestEdit returns the edit of a row that is nearest to an alert word, or turns an obligation, or is the longest.
 func weightiestEdit(row Row, alert []string) record.Edit {
-	holdsAlert := func(text string) bool {
-		return slices.ContainsFunc(alert, func(word string) bool { return HoldsAlert(text, word) })
-	}
+	holdsAlert := func(text string) bool { return holdsAny(text, alert) }
 	best, most := record.Edit{Old: row.Old, New: row.New}, -1
 	for e := range row.edits() {
 		e.Before, e.After = ending(e.Before, aroundBytes), opening(e.After, aroundBytes)
 		score := min(len(e.Old)+len(e.New), editBytes)
-		if forceOf(e.Before, e.Old) != forceOf(e.Before, e.New) {
-			score += editBytes
-		}
+		score += turnOf(e) * editBytes
 		if holdsAlert(e.Before + e.Old + " " + e.New + e.After) {
-			score += 2 * editBytes
+			score += 3 * editBytes
 		}
 		if score > most {
 			best, most = e, score
@@ -121,15 +121,21 @@ func weightiestEdit(row Row, alert []string) record.Edit {
 // SummarizeMargin says how the lines of a margin moved, whatever their order. Its edits are the lines that are worth
 // quoting: those with an alert word, then those with a value, then sentences. The others are menus, and only counted.
 func SummarizeMargin(before, after string, alert ...string) record.Summary {
-	without := func(lines, others []string) record.Text {
-		drop := make(map[string]bool, len(others))
-		for _, line := range others {
+	// Menus are left out before lines are paired, or one would be taken for the heading of a price.
+	only := func(margin, other string) (count int, quotable record.Text) {
+		drop := map[string]bool{}
+		for _, line := range splitLines(other) {
 			drop[line] = true
 		}
-		return record.PageText(strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return drop[line] }), "\n"))
+		lines := slices.DeleteFunc(splitLines(margin), func(line string) bool { return drop[line] })
+		count = len(lines)
+		lines = slices.DeleteFunc(lines, func(line string) bool { return !holdsValue(line) && !isSentence(line) && !holdsAny(line, alert) })
+		return count, record.PageText(strings.Join(lines, "\n"))
 	}
-	change := Compare(without(splitLines(before), splitLines(after)), without(splitLines(after), splitLines(before)), alert...)
-	summary := record.Summary{Added: change.Added, Removed: change.Removed, Alerts: change.Alerts}
+	removed, old := only(before, after)
+	added, now := only(after, before)
+	change := Compare(old, now, alert...)
+	summary := record.Summary{Added: added, Removed: removed, Alerts: change.Alerts}
 	var alerts, valued, sentences []Row
 	for _, page := range change.Pages {
 		for row := range page.Changes() {
@@ -139,7 +145,7 @@ func SummarizeMargin(before, after string, alert ...string) record.Summary {
 			case row.Weight == Minor:
 			case holdsValue(row.Old) || holdsValue(row.New):
 				valued = append(valued, *row)
-			case isSentence(row.Old) || isSentence(row.New):
+			default:
 				sentences = append(sentences, *row)
 			}
 		}

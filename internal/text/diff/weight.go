@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/text/value"
 )
 
@@ -99,11 +100,11 @@ func weightOf(row Row) Weight {
 	}
 	weight := Reworded
 	for e := range row.edits() {
-		switch {
-		case max(len(e.Old), len(e.New)) >= clauseBytes && min(len(e.Old), len(e.New))*4 < max(len(e.Old), len(e.New)):
-			weight = Clause
-		case forceOf(e.Before, e.Old) != forceOf(e.Before, e.New):
+		if turnOf(e) > 0 {
 			return Obligation
+		}
+		if longer := max(len(e.Old), len(e.New)); longer >= clauseBytes && min(len(e.Old), len(e.New))*4 < longer {
+			weight = Clause
 		}
 	}
 	return weight
@@ -148,17 +149,32 @@ var forces = func() map[string]force {
 	return all
 }()
 
+// turnOf says how plainly an edit turns an obligation: 2 where a few words do, 1 where a longer passage that denied,
+// allowed or obliged now does another of these, and else 0. Any long passage that merely comes or goes has such words.
+func turnOf(e record.Edit) int {
+	const fewWords = 30 // bytes
+	old, now := forceOf(e.Before, e.Old), forceOf(e.Before, e.New)
+	switch {
+	case old == now || strings.Contains(e.Old+e.New, "\n"):
+		return 0
+	case max(len(e.Old), len(e.New)) <= fewWords && (old != 0 && now != 0 || (old|now)&denies != 0):
+		return 2
+	case old != 0 && now != 0, max(len(e.Old), len(e.New)) <= fewWords, min(len(e.Old), len(e.New))*4 > max(len(e.Old), len(e.New)) && (old|now)&denies != 0:
+		return 1
+	}
+	return 0
+}
+
 // forceOf is given the words before those that it weighs, since an edit may start inside "can't".
 func forceOf(before, words string) (all force) {
-	if strings.HasPrefix(words, "'") || strings.HasPrefix(words, "’") {
-		words = before[max(len(before)-1, 0):] + words
-	}
-	if lower := strings.ToLower(words); strings.Contains(lower, "n't") || strings.Contains(lower, "n’t") {
+	lower := strings.ReplaceAll(strings.ToLower(before[max(len(before)-1, 0):]+words), "’", "'")
+	if strings.Contains(lower, "n't") {
 		all |= denies
 	}
 	for _, token := range value.Tokens(words) {
-		if token != "May" && token != "Mai" { // a month
-			all |= forces[strings.ToLower(token)]
+		// "May" is a month, and "Prohibited Content" a name.
+		if lower := strings.ToLower(token); token == lower || token == strings.ToUpper(token) || lower == "no" || lower == "not" {
+			all |= forces[lower]
 		}
 	}
 	return all

@@ -19,12 +19,12 @@ func sitePageLinks(s words.Pages, paths []string) string {
 
 // writeChange shows the changed lines, those that matter most first.
 func writeChange(s words.Pages, d *document, change diff.Change) {
+	d.paragraph(overview(s, change.Pages))
 	groups := words.ByWeight(change)
 	open := slices.DeleteFunc(slices.Clone(groups), func(g words.Group) bool { return g.Weight > diff.Reworded })
 	if len(open) <= 1 {
 		d.paragraph("#### What changed")
 	}
-	overview := overview(s, change.Pages)
 	// The lesser groups are short, and are set aside so that no long one pushes them out.
 	swaps := d.part(sectionRoom, func(d *document) { writeSwaps(d, change.Swaps) })
 	d.room -= words.Length(swaps)
@@ -50,7 +50,6 @@ func writeChange(s words.Pages, d *document, change diff.Change) {
 			d.fold(words.Count(group.Rows, "line")+" with the same words: moved, renumbered, or with other capitals, quotes or spacing", 2*sectionRoom, write)
 		}
 	}
-	d.paragraph(overview)
 }
 
 func writeSwaps(d *document, swaps []diff.Swap) {

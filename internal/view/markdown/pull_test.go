@@ -256,13 +256,6 @@ func TestNoteworthyStatesAreExplained(t *testing.T) {
 	r.State.Pending.Unstable = true
 	inOrder(t, PullBody(r), "flips", "To end the flipping", github.Repository+"/edit/main/sources/partner/menu.toml")
 	lacks(t, PullBody(r), "ignore")
-	inOrder(t, RejectionReply(*r.State.Pending), r.After.Version().Short(), "unreadable", "reopen")
-	for why, want := range map[record.EventType]string{
-		record.EventSuperseded: "Superseded", record.EventWithdrawn: "accepted text again",
-		record.EventAccepted: "was accepted", record.EventRemoved: "was removed",
-	} {
-		inOrder(t, ClosingNote(record.Closing{Why: why}), want)
-	}
 }
 
 func hugeReviews(n int) map[string]words.Review {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"fineprint.example/fineprint/internal/text/diff"
+	"fineprint.example/fineprint/internal/text/value"
 	"fineprint.example/fineprint/internal/view/escape"
 	"fineprint.example/fineprint/internal/view/words"
 )
@@ -107,7 +108,7 @@ func (d *document) table(title string, header []string, rows []diff.Row) bool {
 	for i, row := range rows {
 		cells[i] = row.Cells()
 		for c, cell := range cells[i] {
-			shown[c] = shown[c] || len(header) <= narrow || c < 2 || cell.Old != cell.New || row.Op != diff.Edited
+			shown[c] = shown[c] || len(header) <= narrow || c == 0 || c == 1 && !value.HoldsPrice(cell.New) || cell.Old != cell.New || row.Op != diff.Edited
 		}
 	}
 	line := func(cell func(c int) string) string {
@@ -148,7 +149,7 @@ func (d *document) cell(op diff.Op, cell diff.Cell) string {
 	case cell.Old == cell.New:
 		return escape.Markdown(words.FirstWords(cell.New, words.ContextBytes))
 	}
-	return d.spans(cell.Spans())
+	return d.spans(words.InContext(cell.Spans()))
 }
 
 // maxQuoted is more lines than any body has room for.

@@ -31,14 +31,13 @@ func (d *document) row(row diff.Row) string {
 	case words.Rewritten(row):
 		return "**Now:** " + d.passage(row.New, words.MaxRow/2) + "\n> **Was:** <del>" + d.passage(row.Old, words.MaxRow/2) + "</del>"
 	}
-	return d.spans(words.WordSpans(row))
+	return d.spans(words.Shown(row))
 }
 
-// spans marks the changed words, and shortens what is far from them.
+// spans marks the changed words.
 func (d *document) spans(spans []diff.Span) string {
 	var out strings.Builder
 	room := words.MaxRow
-	spans = words.InContext(spans)
 	for i, span := range spans {
 		if room <= 0 {
 			d.cut = true

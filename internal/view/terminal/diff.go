@@ -174,7 +174,7 @@ func (s *screen) row(row diff.Row) {
 		s.line(run{green, "+ " + row.New})
 	case diff.Edited:
 		if max(words.Length(row.Old), words.Length(row.New)) >= longLine && !words.Rewritten(row) {
-			s.words(row.Spans)
+			s.words(words.Shown(row))
 			return
 		}
 		s.side("- ", red, diff.Removed, row.Spans)
@@ -201,7 +201,7 @@ func (s *screen) side(sign string, color ink, op diff.Op, spans []diff.Span) {
 // words prints both versions in one line, with the marks of git's word diff.
 func (s *screen) words(spans []diff.Span) {
 	runs := []run{{yellow, "~ "}}
-	for _, span := range words.InContext(spans) {
+	for _, span := range spans {
 		switch text := words.WithBreaks(span.Text); span.Op {
 		case diff.Removed:
 			runs = append(runs, run{red, "[-" + text + "-]"})

@@ -71,6 +71,14 @@ func kept(row diff.Row) int {
 	return n
 }
 
+// Shown returns the spans of an edited row as they are quoted. A line with an alert word stays whole, wherever that stands.
+func Shown(row diff.Row) []diff.Span {
+	if row.Alert && len(row.New) < MaxRow/2 {
+		return WordSpans(row)
+	}
+	return InContext(WordSpans(row))
+}
+
 // InContext shortens the unchanged words that are far from any change.
 func InContext(spans []diff.Span) []diff.Span {
 	shortened := make([]diff.Span, len(spans))
