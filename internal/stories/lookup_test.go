@@ -48,6 +48,7 @@ func TestSearchFindsWhatStandsAndWhatIsGone(t *testing.T) {
 
 	w.commit(map[string]string{"sources/vendors/two.toml": ""})
 	w.nextDay()
+	w.fails([]string{"status", "vendors/two"}, "was removed")
 	holds(t, w.ok("search", "arbitration"), "0 lines")
 	holds(t, w.ok("search", "arbitration", "--at", "2024-03-06"), "1 line")
 	holds(t, w.ok("search", "arbitration", "--history"), "removed on 2024-03-07", "to the last read: No arbitration here.")

@@ -20,8 +20,15 @@ func (a *Lookup) Status(ctx context.Context, at time.Time, globs ...string) (rec
 		at = now
 	}
 	chosen, err := a.Matching(globs)
-	if err != nil || !at.Before(now) {
-		return claim.Status(chosen, at), err
+	if err != nil {
+		return record.Status{}, err
+	}
+	if !at.Before(now) {
+		status := claim.Status(chosen, at)
+		if len(globs) > 0 && len(status.Sources) == 0 {
+			return status, fmt.Errorf("%s was removed; status --at and log show its past", chosen[0].ID)
+		}
+		return status, nil
 	}
 	p, err := a.past(ctx)
 	if err != nil {

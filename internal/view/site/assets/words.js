@@ -78,8 +78,9 @@ class Words {
   }
 
   matches(line) {
+    if (!this.phrases.length) return false;
     const folded = this.fold(line);
-    return this.phrases.length > 0 && this.phrases.every((phrase) => this.index(phrase, folded, 0) >= 0);
+    return this.phrases.every((phrase) => this.index(phrase, folded, 0) >= 0);
   }
 
   // split cuts a line into parts, of which every second one is what the words match, starting with the second.
