@@ -5,6 +5,7 @@ package stories
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -18,7 +19,8 @@ import (
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/rig"
 	"fineprint.example/fineprint/internal/rig/fakehub"
-	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/rig/forge"
+	"fineprint.example/fineprint/internal/rig/gitea"
 )
 
 // farm serves generated pages. Each has a fee that a benchmark can raise, and markup that moves with the build.
@@ -56,11 +58,15 @@ func (f *farm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // plant watches n pages of a farm, in folders of 50. Base returns where a page lives.
 func (w *world) plant(n, clauses int, base func(i int) string) *farm {
+	return w.plantAs(n, clauses, base, func(i int) string { return fmt.Sprintf("host%d/page%d", i/50, i) })
+}
+
+func (w *world) plantAs(n, clauses int, base, id func(i int) string) *farm {
 	f := &farm{fees: make([]atomic.Int32, n), clauses: clauses}
 	files := map[string]string{}
 	for i := range n {
 		w.site.handle(strconv.Itoa(i), f.ServeHTTP)
-		files[fmt.Sprintf("sources/host%d/page%d.toml", i/50, i)] = fmt.Sprintf("url = '%s/%d'\n", base(i), i)
+		files["sources/"+id(i)+".toml"] = fmt.Sprintf("url = '%s/%d'\n", base(i), i)
 	}
 	w.commit(files)
 	return f
@@ -95,8 +101,6 @@ func (w *world) timed(b *testing.B, args ...string) string {
 	b.ReportMetric((cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), "cpu-s")
 	return stdout.String()
 }
-
-func counts(b *testing.B, stdout string) record.Counts { return decode[run.Result](b, stdout).Counts }
 
 // BenchmarkRun reads 500 pages of 190 KB at a local home.
 func BenchmarkRun(b *testing.B) {
@@ -230,6 +234,47 @@ func BenchmarkQuietGrowth(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(packed()-before)/float64(runs*sources), "B/source/run")
+}
+
+// BenchmarkOneFolder is the run, at a local home, in which 5,000 sources that share one folder have all changed.
+func BenchmarkOneFolder(b *testing.B) {
+	const sources = 5000
+	b.StopTimer()
+	for range b.N {
+		w := newLocal(b)
+		f := w.plantAs(sources, 40, w.onTheSite, func(i int) string { return fmt.Sprint("page", i) })
+		w.run()
+		w.ok("accept", "--baselines", "--yes")
+		for i := range f.fees {
+			f.fees[i].Add(1)
+		}
+		w.clock.pass(day)
+		equal(b, "changed", counts(b, w.timed(b, "run", "--json")).Changed, sources)
+		b.ReportMetric(float64(gitBytes(b, w.dir))/1e6, "git-MB")
+	}
+}
+
+// gitBytes returns the size of a checkout's Git directory.
+func gitBytes(t testing.TB, dir string) (size int64) {
+	must(t, filepath.Walk(filepath.Join(dir, ".git"), func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			size += info.Size()
+		}
+		return err
+	}))
+	return size
+}
+
+// BenchmarkFirstRunOnGitea reads and publishes 1,000 new sources.
+func BenchmarkFirstRunOnGitea(b *testing.B) {
+	const sources = 1000
+	b.StopTimer()
+	server := gitea.Start(b)
+	for range b.N {
+		w := newOnForge(b, forge.OnGitea(b, server.NewRepository(b)), newClock())
+		w.plant(sources, 40, w.onTheSite)
+		equal(b, "changed", counts(b, w.timed(b, w.runArgs()...)).Changed, sources)
+	}
 }
 
 // BenchmarkCommands times the other commands at a local home where 1% of the sources wait for review.

@@ -219,3 +219,37 @@ func TestAdvanceSurvivesAKill(t *testing.T) {
 		return err
 	})
 }
+
+func TestGitSeesNothingModifiedAfterAnAdvance(t *testing.T) {
+	dir := gitRepository(t, filesBefore)
+	check(t, advance(discover(t, dir, Options{}), revision(t, dir, "main"), fileEdits))
+	equal(t, "what differs by the index alone", rig.Git(t, dir, "diff-index", "HEAD"), "")
+}
+
+func TestRecoverTakesBackAKilledAdvance(t *testing.T) {
+	template := gitRepository(t, filesBefore)
+	from := revision(t, template, "main")
+	atEveryWrite(t, 20, func(t *testing.T, o Options) error {
+		dir := t.TempDir()
+		check(t, os.CopyFS(dir, os.DirFS(template)))
+		err := advance(discover(t, dir, o), from, fileEdits)
+		check(t, discover(t, dir, Options{}).Recover())
+		equal(t, "what git adds", rig.Git(t, dir, "add", "-Av"), "")
+		equal(t, "the status", rig.Git(t, dir, "status", "--short"), "")
+		return err
+	})
+}
+
+func TestTheRecordedDefaultBranchStays(t *testing.T) {
+	ownSettings(t, "")
+	dir := gitRepository(t, files{"a": "1"})
+	rig.Git(t, dir, "branch", "-m", `tr"unk`)
+	rig.Git(t, dir, "switch", "-qc", "feature")
+	wantMessage(t, discover(t, dir, Options{}).RecordDefaultBranch(), "git config fineprint.defaultBranch")
+	rig.Git(t, dir, "switch", "-q", `tr"unk`)
+	rig.Git(t, dir, "branch", "-qd", "feature")
+	check(t, discover(t, dir, Options{}).RecordDefaultBranch())
+	rig.Git(t, dir, "switch", "-qc", "main")
+	equal(t, "the default branch", must(discover(t, dir, Options{}).DefaultBranch()), `tr"unk`)
+	equal(t, "as git reads it", rig.Git(t, dir, "config", "fineprint.defaultBranch"), `tr"unk`)
+}

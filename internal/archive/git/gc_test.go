@@ -16,7 +16,7 @@ import (
 )
 
 // housekeeping is the ways in which people have git tidy a repository. The last two drop what no ref names.
-var housekeeping = [][]string{{"gc"}, {"gc", "--cruft"}, {"gc", "--prune=now"}, {"repack", "-ad"}}
+var housekeeping = [][]string{{"gc"}, {"maintenance", "run", "--task=loose-objects", "--task=incremental-repack"}, {"gc", "--cruft"}, {"gc", "--prune=now"}, {"repack", "-ad"}}
 
 // tidying runs a command of git before and after each write.
 func tidying(t *testing.T, dir string, command []string) Options {
@@ -24,8 +24,8 @@ func tidying(t *testing.T, dir string, command []string) Options {
 	objectsOnly := []string{"-c", "gc.packRefs=false", "-c", "gc.reflogExpire=never", "-c", "gc.reflogExpireUnreachable=never"}
 	return Options{Disk: rig.NewDisk(func(step string) error {
 		out, err := rig.GitCommand(t, dir, slices.Concat(objectsOnly, command)...).CombinedOutput()
-		// Up to git 2.41, --cruft gives up on a pack that has no index yet.
-		if err != nil && !strings.Contains(string(out), "could not find pack") {
+		// Up to git 2.41, --cruft gives up on a pack that has no index yet. So does maintenance where there is none.
+		if err != nil && !strings.Contains(string(out), "could not find pack") && !strings.Contains(string(out), "no pack files to index") {
 			return fmt.Errorf("git, %s: %w\n%s", step, err, out)
 		}
 		return nil
@@ -121,4 +121,14 @@ func TestRacingWritersLoseNoUpdate(t *testing.T) {
 	}
 	equal(t, "the commits", rig.Git(t, dir, "rev-list", "--count", "main"), fmt.Sprint(1+won.Load()))
 	fsck(t, dir)
+}
+
+func TestObjectsThatGitMaintenanceHasPackedAreFound(t *testing.T) {
+	dir := gitRepository(t, files{"a": "loose"})
+	s := discover(t, dir, Options{}).Store
+	for range 2 { // the second time, it removes the loose objects
+		rig.Git(t, dir, "maintenance", "run", "--task=loose-objects")
+	}
+	equal(t, "the file", contents(s, revision(t, dir, "main"))["a"], "loose")
+	equal(t, "the kind of its pack", strings.HasPrefix(filepath.Base(s.packs[0].base), "loose-"), true)
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
@@ -34,6 +33,11 @@ func (s *Store) planUpdate(w workTree, changes []fileChange) (*treeUpdate, error
 	u := &treeUpdate{workTree: w, store: s, index: x, changes: changes, changed: map[string]bool{}, hidden: map[string]bool{}}
 	folders, written := map[string]bool{}, map[string]bool{}
 	for _, c := range changes {
+		if temp := tempBeside(u.file(c.path)); filepath.IsLocal(c.path) && exists(temp) { // a kill left it
+			if err := s.remove(temp); err != nil {
+				return nil, err
+			}
+		}
 		u.changed[c.path], written[c.path] = true, written[c.path] || !c.after.absent()
 		for dir := path.Dir(c.path); dir != "."; dir = path.Dir(dir) {
 			folders[dir] = true
@@ -66,9 +70,6 @@ func (s *Store) planUpdate(w workTree, changes []fileChange) (*treeUpdate, error
 		}
 		if c.before.special() || c.after.special() || !filepath.IsLocal(c.path) {
 			return nil, fmt.Errorf("%q is not a plain file on this system; update the branch with git", c.path)
-		}
-		if err := s.remove(tempBeside(u.file(c.path))); err != nil && !errors.Is(err, syscall.ENOTDIR) { // a kill may have left it
-			return nil, err
 		}
 		e, tracked := staged[c.path]
 		if e.conflicted() || e.Hash != c.before.hash && e.Hash != c.after.hash {

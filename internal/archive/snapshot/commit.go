@@ -52,22 +52,6 @@ type Decision struct {
 	Note    string // why; it is kept as one line
 }
 
-// Accept is to go.
-func Accept(store *git.Store, base git.Commit, states []*record.State, by git.Signature, verdict record.Verdict) (record.Object, error) {
-	return Decision{Verdict: verdict}.Commit(store, base, states, by)
-}
-
-// AcceptMessage is to go.
-func AcceptMessage(states []*record.State, verdict record.Verdict, asker string) string {
-	return Decision{Verdict: verdict, Asker: asker}.Message(states)
-}
-
-// ReadMessage is to go.
-func ReadMessage(message string) (verdict record.Verdict, asker string) {
-	d := ReadDecision(message)
-	return d.Verdict, d.Asker
-}
-
 // Commit returns a person's commit on base that takes the open candidates of the given sources.
 func (d Decision) Commit(store *git.Store, base git.Commit, states []*record.State, by git.Signature) (record.Object, error) {
 	return commit(store, base, states, by, d.Message(states))
