@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -60,13 +61,13 @@ func newStrip(reads []history.Read, width int) strip {
 
 // entry is one item of a source's timeline.
 type entry struct {
-	At     time.Time
-	Tone   tone
-	Reads  bool // it stands for reads, not for an event
-	Text   string
-	Detail string
-	Change string // the page of the change that it speaks of
-	Pull   *link
+	At      time.Time
+	Tone    tone
+	Reads   bool // it stands for reads, not for an event
+	Text    string
+	Details []string
+	Change  string // the page of the change that it speaks of
+	Pull    *link
 }
 
 var eventTones = map[record.EventType]tone{
@@ -96,6 +97,9 @@ func timeline(s *shelf, links record.Links) []entry {
 		case record.EventMargin: // listed apart, since some pages have one every day
 		default:
 			e := entry{At: event.At, Tone: neutral, Text: words.Event(*event), Pull: pullLink(links, event.Pull)}
+			if event.Type == record.EventProposed || event.Type == record.EventChanged {
+				e.Details = words.SummaryLines(event.Summary)
+			}
 			if tone, ok := eventTones[event.Type]; ok {
 				e.Tone = tone
 			}
@@ -123,9 +127,7 @@ func (s streak) entry(failure *record.Failure, unreviewed bool) entry {
 	switch {
 	case s.Outcome.Failed():
 		e.Text += ": " + string(s.Outcome) + " (" + string(s.Reason) + ")."
-		if e.Detail = s.Reason.Advice(); failure != nil {
-			e.Detail = failure.Message()
-		}
+		e.Details = []string{cmp.Or(failure, &record.Failure{Reason: s.Reason}).Message()}
 	case unreviewed:
 		e.Text += ": version " + s.Version().Short() + "."
 	case s.Outcome == record.Unchanged:
@@ -135,7 +137,7 @@ func (s streak) entry(failure *record.Failure, unreviewed bool) entry {
 	}
 	// Folding must not hide that reads stopped for a while.
 	if s.Count > 2 && s.gap > 3*(s.Last.Sub(s.At)-s.gap)/time.Duration(s.Count-2) && !s.Outcome.Failed() {
-		e.Detail = "The longest gap between them was " + period(s.gap) + "."
+		e.Details = []string{"The longest gap between them was " + period(s.gap) + "."}
 	}
 	return e
 }
