@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"fineprint.example/fineprint/internal/archive/evidence"
 	"fineprint.example/fineprint/internal/record"
@@ -65,11 +66,16 @@ func (m *maker) step(says, command, prints string) {
 // link adds the step which shows that one file holds the SHA-256 of another behind a pattern, and reports whether it
 // does. So no listed command can fail on an honest folder. The patterns mean the same to grep and to Go.
 func (m *maker) link(says, holder, pattern, file string) bool {
+	// Without the value's end, the empty hash of a missing file would match.
+	end := `"`
+	if strings.HasPrefix(pattern, "^") {
+		end = "$"
+	}
 	data, present := m.folder[file]
-	if !present || pattern == "" || !regexp.MustCompile("(?m)"+pattern+record.Sum(data)).Match(m.folder[holder]) {
+	if !present || pattern == "" || !regexp.MustCompile("(?m)"+pattern+record.Sum(data)+end).Match(m.folder[holder]) {
 		return false
 	}
-	m.step(says, fmt.Sprintf(`grep -m1 -c '%s'"$(sha256sum < %s | cut -c1-64)" %s`, pattern, file, holder), "1")
+	m.step(says, fmt.Sprintf(`grep -m1 -c '%s'"$(sha256sum < %s | cut -c1-64)"'%s' %s`, pattern, file, end, holder), "1")
 	return true
 }
 
@@ -104,7 +110,7 @@ func (m *maker) addToken(entry int) error {
 		fmt.Sprintf("openssl ts -verify -data %s -in %s %s -attime %d", signedFile, tokenFile, trust, cmp.Or(stamp.At, rest[signed].Seal.At).Unix()), "Verification: OK")
 	if signed > 0 {
 		m.step("Each later seal names the one before it, back to "+sealFile+".",
-			fmt.Sprintf(`(p=%s; for s in %s*.json; do grep -q '"previous": "'"$(sha256sum < $p | cut -c1-64)" $s || exit 1; p=$s; done; echo OK)`, sealFile, laterDir), "OK")
+			fmt.Sprintf(`(p=%s; for s in %s*.json; do grep -q '"previous": "'"$(sha256sum < $p | cut -c1-64)"'"' $s || exit 1; p=$s; done; echo OK)`, sealFile, laterDir), "OK")
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func (m made) failing() string {
 	return ""
 }
 
-// leadsTo requires a token, and that a step fails once any of the files is forged.
+// leadsTo requires a token, and that a step fails once any of the files is forged or missing.
 func (m made) leadsTo(paths ...string) {
 	m.t.Helper()
 	if m.Stamp == nil || m.Withheld {
@@ -94,6 +94,9 @@ func (m made) leadsTo(paths ...string) {
 		honest, present := m.folder[path]
 		if m.folder[path] = append(slices.Clone(honest), "forged\n"...); !present || m.failing() == "" {
 			m.t.Errorf("no step vouches for %s", path)
+		}
+		if delete(m.folder, path); m.failing() == "" {
+			m.t.Errorf("no step misses %s", path)
 		}
 		m.folder[path] = honest
 	}

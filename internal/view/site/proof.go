@@ -47,13 +47,21 @@ func ProofPage(p history.Proof) ([]byte, error) {
 	}
 	if p.Observed != nil && p.Accepted != nil {
 		if page.SameText = p.Observed.Version == p.Accepted.Version; !page.SameText {
-			page.Difference = new(compare(p.AcceptedText, p.ObservedText, "Accepted text", "Observed text"))
+			page.Difference = unfolded(compare(p.AcceptedText, p.ObservedText, "Accepted text", "Observed text"))
 		}
 	}
 	if p.Later != nil {
-		page.Change = new(compare(p.ObservedText, p.LaterText, "Read before", "Read after"))
+		page.Change = unfolded(compare(p.ObservedText, p.LaterText, "Read before", "Read after"))
 	}
 	return render("proof", page)
+}
+
+// unfolded hides nothing behind a click, since a proof gets printed.
+func unfolded(c comparison) *comparison {
+	for i := range c.Groups {
+		c.Groups[i].Slight = false
+	}
+	return &c
 }
 
 func explainRules(r record.Rules) []rule {
