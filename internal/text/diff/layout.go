@@ -90,13 +90,16 @@ type layout struct {
 	entries []entry  // in the order of the text
 }
 
-// Values are compared on a page of at most so many lines, cells and fields, which bounds the memory.
-const maxEntries = 400_000
+// Values are compared on a page of at most so many lines, cells and fields, with no longer line. That bounds the memory.
+const (
+	maxEntries = 200_000
+	maxLine    = 2 << 20
+)
 
 // readLayout returns nil for a page that is too large. changed says which lines the other version lacks, and other
 // holds that version's lines.
 func readLayout(lines []string, changed []bool, other []string) *layout {
-	if len(lines) > maxEntries {
+	if len(lines) > maxEntries || slices.ContainsFunc(lines, func(line string) bool { return len(line) > maxLine }) {
 		return nil
 	}
 	l := &layout{lines: lines, places: make([]*Place, len(lines))}

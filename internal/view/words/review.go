@@ -28,6 +28,15 @@ type Review struct {
 	Links record.Links
 }
 
+// Compare returns the candidate's change. Its alerts are those of all pages, also of any that were left out.
+func (r Review) Compare() diff.Change {
+	change := r.Texts.Compare()
+	if r.LeftOut != nil {
+		change.Alerts = r.State.Pending.Summary.Alerts
+	}
+	return change
+}
+
 // Title is the source's name, or else its id.
 func (r Review) Title() string { return cmp.Or(r.State.Name, r.State.ID) }
 

@@ -64,7 +64,7 @@ func (t Texts) Notes(change diff.Change, pages Pages) []Note {
 		}
 	}
 	if large != nil {
-		notes = append(notes, Note{Rest: "No moves are listed for " + ListOf(large, 0, strings.Clone) + ", which has too many lines and cells. Its changed lines are shown."})
+		notes = append(notes, Note{Rest: "No moves are listed for " + ListOf(large, 0, strings.Clone) + ", which is too large. Its changed lines are shown."})
 	}
 	return notes
 }
