@@ -6,9 +6,8 @@
 //	defer reader.Close()
 //	result, failure := reader.Read(ctx, response, extract.Options{Rules: src.Rules, Anchor: src.Anchor})
 //
-// An HTML page is trimmed of what cannot be text (trim.go), parsed and measured (page.go), its furniture is marked
-// (chrome.go), and the rest is written as lines (render.go). Every other type becomes lines directly. All lines then
-// pass the source's rules (filter.go). docs/reading.md describes the result for users.
+// It only hands the reply to the package that reads its type, and applies the source's rules to the lines that come
+// back (filter.go). docs/reading.md describes the result for users.
 package extract
 
 import (
@@ -17,6 +16,10 @@ import (
 	"sync"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/html"
+	"fineprint.example/fineprint/internal/text/lines"
+	"fineprint.example/fineprint/internal/text/media"
+	"fineprint.example/fineprint/internal/text/standin"
 )
 
 // Revision counts the changes to what a reply reads as. Raise it whenever any reply would give other text, so that
@@ -33,8 +36,6 @@ type Options struct {
 	// SitePage is set for a site's page other than its start page. Where select, from or until match nothing,
 	// such a page is read whole, and MinChars defaults to 1.
 	SitePage bool
-	// Follow fills Result.Links.
-	Follow bool
 	// ListLinks fills Result.Hyperlinks.
 	ListLinks bool
 	// Earlier returns the text that was observed before. It may be nil, and is asked only for a feed.
@@ -47,15 +48,8 @@ type Options struct {
 	ReadFrame func(address string) (*Result, *record.Failure)
 }
 
-// Link is a link to an http or https address.
-type Link struct {
-	// URL is absolute. Words are what the visitor clicks on.
-	URL, Words string
-	// InText tells a link in the text from one in the margin, or in a part that the source's rules leave out.
-	InText bool
-	// Document is set where the address names a PDF, Word or Excel file.
-	Document bool
-}
+// Link is a link or frame with an http or https address.
+type Link = html.Hyperlink
 
 // Frame is a frame, object or embed in the text.
 type Frame struct {
@@ -72,17 +66,19 @@ type Result struct {
 	Margin string
 	Title  string
 	HTML   bool
-	// Links holds each absolute http or https address that the page links to, menus included, once.
-	Links []string
+	// Document is set for a PDF, Word or Excel file.
+	Document bool
 	// Hyperlinks holds the page's links in its order, menus included.
 	Hyperlinks []Link
-	Frames     []Frame
-	LeftOut    []Omission
+	// Frames holds those of the text, and those in them.
+	Frames []Frame
+	// LeftOut holds what the source's own rules left out, which is in neither the text nor the margin.
+	LeftOut []Omission
 }
 
 // Omission is text that a reply held and Result.Text does not.
 type Omission struct {
-	// Why names a kind of furniture, such as "navigation", or a key of the source, such as "ignore".
+	// Why names a key of the source, such as "ignore".
 	Why   string
 	Lines []string
 }
@@ -106,15 +102,20 @@ func (r *Reader) Close() error { return r.pdf.close() }
 // first, the failure's reason is record.ReasonBudget.
 func (r *Reader) Read(ctx context.Context, resp *record.Response, opts Options) (Result, *record.Failure) {
 	doc, failure := r.read(ctx, resp, opts)
-	doc.page.release()
 	return doc.Result, failure
 }
 
 // document is a reply on its way to a Result.
 type document struct {
 	Result
-	media media
-	page  *page // nil unless it is HTML
+	media media.Type
+	page  *html.Page // nil unless it is HTML
+	// margin becomes Result.Margin once the rules have been applied.
+	margin []html.MarginLine
+	// added counts the characters of the text that stand for pictures and addresses.
+	added int
+	// rendered is set where the reply is a browser's document.
+	rendered bool
 	// narrowed is set once a rule has picked a part of the document.
 	narrowed bool
 }
@@ -122,7 +123,7 @@ type document struct {
 func (r *Reader) read(ctx context.Context, resp *record.Response, opts Options) (doc document, failure *record.Failure) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			failure = fail(record.ReasonMalformed, "The reply broke its parser: %s.", quote(fmt.Sprint(cause)))
+			failure = record.Fail(record.ReasonMalformed, "The reply broke its parser: %s.", lines.Quote(fmt.Sprint(cause)))
 		}
 		if failure != nil {
 			doc.Text, doc.Margin = "", ""
@@ -138,14 +139,17 @@ func (r *Reader) read(ctx context.Context, resp *record.Response, opts Options) 
 	if failure != nil {
 		return doc, failure
 	}
-	if failure := wallInHeader(resp.Header); failure != nil {
+	if failure := standin.InHeader(resp.Header); failure != nil {
 		return doc, failure
 	}
-	doc.media = mediaOf(resp, rules.query != nil)
-	if resp.Status/100 != 2 {
-		return doc, refusal(ctx, resp, doc.media)
+	if doc.media = media.Of(resp); rules.query != nil {
+		doc.media = media.ForQuery(resp)
 	}
-	if doc.media.format == formatHTML {
+	doc.HTML, doc.Document, doc.rendered = doc.media.Format == media.HTML, doc.media.IsDocument(), resp.Rendered
+	if resp.Status/100 != 2 {
+		return doc, doc.refusal(ctx, resp)
+	}
+	if doc.HTML {
 		failure = doc.readHTML(ctx, resp, rules, opts)
 	} else {
 		failure = r.readData(ctx, &doc, resp, rules, opts)
@@ -156,13 +160,6 @@ func (r *Reader) read(ctx context.Context, resp *record.Response, opts Options) 
 	return doc, failure
 }
 
-func fail(reason record.Reason, format string, args ...any) *record.Failure {
-	return &record.Failure{Reason: reason, Detail: fmt.Sprintf(format, args...)}
-}
-
 func outOfBudget() *record.Failure {
-	return fail(record.ReasonBudget, "The run's time ended while the reply was being read.")
+	return record.Fail(record.ReasonBudget, "The run's time ended while the reply was being read.")
 }
-
-// quote makes watched text fit into one short sentence.
-func quote(text string) string { return fmt.Sprintf("%.120q", text) }

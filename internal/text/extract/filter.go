@@ -4,68 +4,54 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/html"
+	"fineprint.example/fineprint/internal/text/lines"
+	"fineprint.example/fineprint/internal/text/media"
+	"fineprint.example/fineprint/internal/text/standin"
 )
 
 // minDocumentChars is the least text of a whole HTML page or PDF, unless the source says otherwise.
 const minDocumentChars = 200
 
-// filter applies the keys that work on lines, whatever the type of the reply.
+// filter applies the keys that work on lines, whatever the type of the reply, to the text and the margin.
 func (d *document) filter(rules *rules, opts Options) *record.Failure {
 	whole := d.Text
+	for _, line := range lines.Split(d.Margin) {
+		d.margin = append(d.margin, html.MarginLine{Words: line})
+	}
 	if failure := d.cutToRange(opts); failure != nil {
 		return failure
 	}
-	least := opts.MinChars
-	if least == 0 {
-		least = 1
-		if (d.HTML || d.media.format == formatPDF) && !d.narrowed && !opts.SitePage {
-			least = minDocumentChars
-		}
+	if failure := d.checkLength(opts); failure != nil {
+		return failure
 	}
-	if length := textLength(d.Text, least); length < least {
-		return d.tooShort(length, least, opts)
+	if failure := d.checkAnchor(whole, opts.Anchor); failure != nil {
+		return failure
 	}
-	// The anchor tells the page from another, and may well stand above the watched range.
-	if anchor := fold(opts.Anchor); anchor != "" && !containsFolded(whole, anchor) {
-		return d.anchorMissing(opts.Anchor)
+	if failure := d.ignore(rules.ignores, opts.Explain); failure != nil {
+		return failure
 	}
-	return d.ignore(rules.ignores, opts.Explain)
-}
-
-// textLength counts the characters of text, at least as far as enough.
-func textLength(text string, enough int) int {
-	if len(text)/utf8.UTFMax > enough {
-		return enough
+	var margin strings.Builder
+	for _, line := range d.margin {
+		margin.WriteString(line.String())
+		margin.WriteByte('\n')
 	}
-	return utf8.RuneCountInString(strings.TrimSuffix(text, "\n"))
-}
-
-func (d *document) tooShort(length, least int, opts Options) *record.Failure {
-	if d.page != nil {
-		if failure := d.page.emptyShell(opts); failure != nil {
-			return failure
-		}
-	}
-	failure := fail(record.ReasonTooShort, "The text has %d characters, and at least %d are expected.", length, least)
-	if d.page != nil && !d.narrowed && !opts.Rules.KeepChrome && int(d.page.boxes[0].chars) > 2*least {
-		failure.Hint = "Most of the page was left out as menus, header or footer; if that is the text to watch, set keep_chrome or select."
-	}
-	return failure
+	d.Margin = margin.String()
+	return nil
 }
 
 // cutToRange keeps the lines from the first that holds from, up to but not including the next that holds until.
 func (d *document) cutToRange(opts Options) *record.Failure {
-	from, until := fold(opts.Rules.From), fold(opts.Rules.Until)
+	from, until := lines.Fold(opts.Rules.From), lines.Fold(opts.Rules.Until)
 	if from == "" && until == "" {
 		return nil
 	}
-	all := splitLines(d.Text)
+	all := lines.Split(d.Text)
 	find := func(words string, start int) int {
-		if at := slices.IndexFunc(all[start:], func(line string) bool { return strings.Contains(fold(line), words) }); at >= 0 {
+		if at := slices.IndexFunc(all[start:], func(line string) bool { return strings.Contains(lines.Fold(line), words) }); at >= 0 {
 			return start + at
 		}
 		return -1
@@ -86,7 +72,10 @@ func (d *document) cutToRange(opts Options) *record.Failure {
 		d.omit("before from", all[:start]...)
 		d.omit("after until", all[end:]...)
 	}
-	d.Text, d.narrowed = joinLines(all[start:end]), true
+	d.Text, d.narrowed, d.added = lines.Join(all[start:end]), true, 0
+	if d.HTML { // only there is it known where a line of the margin stands
+		d.margin = slices.DeleteFunc(d.margin, func(line html.MarginLine) bool { return line.After < after || line.After > end })
+	}
 	return nil
 }
 
@@ -94,64 +83,85 @@ func rangeMissing(format, words string, opts Options) *record.Failure {
 	if opts.SitePage {
 		return nil
 	}
-	return fail(record.ReasonRangeMissing, format, quote(words))
+	return record.Fail(record.ReasonRangeMissing, format, lines.Quote(words))
+}
+
+func (d *document) checkLength(opts Options) *record.Failure {
+	least := opts.MinChars
+	if least == 0 {
+		least = 1
+		if (d.HTML || d.media.Format == media.PDF) && !d.narrowed && !opts.SitePage {
+			least = minDocumentChars
+		}
+	}
+	if len(d.Text)/utf8.UTFMax > least+d.added {
+		return nil
+	}
+	length := utf8.RuneCountInString(strings.TrimSuffix(d.Text, "\n"))
+	if opts.MinChars == 0 && least > 1 { // an empty shell has its pictures and frames too
+		length = max(0, length-d.added)
+	}
+	if length >= least {
+		return nil
+	}
+	if d.page != nil {
+		if failure := standin.Shell(d.page, d.rendered); failure != nil {
+			return failure
+		}
+	}
+	failure := record.Fail(record.ReasonTooShort, "The text has %d characters, and at least %d are expected.", length, least)
+	if d.page != nil && !d.narrowed && !opts.Rules.KeepChrome && int(d.page.Root().Chars) > 2*least {
+		failure.Hint = "Most of the page is in the margin, as menus, header or footer; if that is the text to watch, set keep_chrome or select."
+	}
+	return failure
+}
+
+// checkAnchor looks for the words that tell the page from another. They may well stand above the watched range or
+// beside the document, but a link or a menu has them on every page.
+func (d *document) checkAnchor(whole, anchor string) *record.Failure {
+	words := lines.Fold(anchor)
+	if words == "" || lines.ContainsFolded(whole, words) || d.page != nil && lines.ContainsFolded(d.page.WordsOutside(), words) {
+		return nil
+	}
+	failure := record.Fail(record.ReasonAnchorMissing, "The text does not hold the anchor %s.", lines.Quote(anchor))
+	const look = "Open the page in a browser; "
+	switch replacement := d.bestAnchor(d.Text); {
+	case replacement == "":
+	case d.page != nil && lines.ContainsFolded(d.page.Root().Words(), words):
+		failure.Hint = look + "the anchor stands only in a part that is left out. If it is the right page, set anchor = " + lines.Quote(replacement) + "."
+	default:
+		failure.Hint = look + "if it is still the right one, set anchor = " + lines.Quote(replacement) + ", and else update url."
+	}
+	return failure
 }
 
 func (d *document) ignore(patterns []*regexp.Regexp, explain bool) *record.Failure {
 	if len(patterns) == 0 {
 		return nil
 	}
-	d.Text = joinLines(slices.DeleteFunc(splitLines(d.Text), func(line string) bool {
+	isIgnored := func(line string) bool {
 		ignored := slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line) })
 		if ignored && explain {
 			d.omit("ignore", line)
 		}
 		return ignored
-	}))
-	if d.Text == "" {
-		return fail(record.ReasonAllIgnored, "Every line matches ignore.")
 	}
+	if d.Text = lines.Join(slices.DeleteFunc(lines.Split(d.Text), isIgnored)); d.Text == "" {
+		return record.Fail(record.ReasonAllIgnored, "Every line matches ignore.")
+	}
+	// A rule may be written for the words on the page, or for the line as the margin shows it.
+	d.margin = slices.DeleteFunc(d.margin, func(line html.MarginLine) bool { return isIgnored(line.Words) || isIgnored(line.String()) })
 	return nil
 }
 
-// withoutEmptyRows drops the lines of bare separators that a spreadsheet saves for rows with nothing in them.
-func withoutEmptyRows(text string) string {
-	return joinLines(slices.DeleteFunc(splitLines(text), func(row string) bool { return strings.Trim(row, ",;\t ") == "" }))
-}
-
-func joinLines(lines []string) string {
-	if len(lines) == 0 {
-		return ""
+// omit records lines that were left out.
+func (d *document) omit(why string, left ...string) {
+	if len(left) == 0 {
+		return
 	}
-	return strings.Join(lines, "\n") + "\n"
-}
-
-// fold returns a user's words in the form in which they are looked for: normalized like the text, then without
-// spaces, letter case or the kind of quotation mark and dash, which no one can tell when typing them.
-func fold(words string) string {
-	if words == "" {
-		return ""
+	at := slices.IndexFunc(d.LeftOut, func(o Omission) bool { return o.Why == why })
+	if at < 0 {
+		at, d.LeftOut = len(d.LeftOut), append(d.LeftOut, Omission{Why: why})
 	}
-	return strings.Map(foldRune, oneLine(words))
-}
-
-func foldRune(r rune) rune {
-	switch r {
-	case ' ', '\n', '\t', '^', '~', '|', '\\':
-		return -1
-	case '’', '‘', '`', '´':
-		return '\''
-	case '“', '”', '„':
-		return '"'
-	case '–', '—', '‑', '‐':
-		return '-'
-	}
-	return unicode.ToLower(unicode.ToUpper(r))
-}
-
-// containsFolded reports whether normalized text holds words that fold returned. They are mostly near its top.
-func containsFolded(text, words string) bool {
-	const top = 2048
-	return len(text) > top && strings.Contains(strings.Map(foldRune, text[:top]), words) ||
-		strings.Contains(strings.Map(foldRune, text), words)
+	d.LeftOut[at].Lines = append(d.LeftOut[at].Lines, left...)
 }

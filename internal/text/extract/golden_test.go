@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/lines"
 )
 
 var update = flag.Bool("update", false, "write the golden text of a new Revision")
@@ -49,6 +50,6 @@ func TestOutputMovesOnlyWithTheRevision(t *testing.T) {
 	}
 	if golden := strings.ReplaceAll(string(want), "\r\n", "\n"); got.String() != golden {
 		t.Errorf("the output moved from %q to %q; if that is meant, raise Revision, delete %s and run this test with -update",
-			onlyIn(golden, got.String()), onlyIn(got.String(), golden), path)
+			lines.OnlyIn(golden, got.String()), lines.OnlyIn(got.String(), golden), path)
 	}
 }

@@ -15,6 +15,8 @@ const (
 	typeHTML = "text/html; charset=utf-8"
 )
 
+const threeLinks = `<ul><li><a href=/a>Gone</a><li><a href=/b>About us</a><li><a href=/c>Careers</a></ul>`
+
 // longTerms is enough prose to count as a document.
 var longTerms = strings.Repeat(filler, 12)
 

@@ -6,196 +6,122 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/PuerkitoBio/goquery"
-	"github.com/andybalholm/cascadia"
-	"golang.org/x/net/html"
-
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/border"
+	"fineprint.example/fineprint/internal/text/html"
+	"fineprint.example/fineprint/internal/text/lines"
+	"fineprint.example/fineprint/internal/text/media"
+	"fineprint.example/fineprint/internal/text/standin"
+	"fineprint.example/fineprint/internal/text/suggest"
 )
 
-// loadPage parses and measures a page. The caller releases it.
-func loadPage(ctx context.Context, body []byte, untrimmed bool) (*page, *record.Failure) {
-	p := pages.Get().(*page)
-	if !untrimmed {
-		p.trimmed = trim(p.trimmed, body)
-		body = p.trimmed
+// refusal names a reply whose status is not a success.
+func (d *document) refusal(ctx context.Context, resp *record.Response) *record.Failure {
+	body := resp.Body
+	if d.HTML {
+		body, _ = d.parse(ctx, resp) // one that cannot be parsed is named by its status
 	}
-	root, failure := parse(ctx, body)
-	if failure != nil {
-		return nil, failure
-	}
-	p.add(root, 0, 0, false)
-	p.applyStyles()
-	return p, nil
+	return standin.Refusal(resp.Status, body, d.page)
 }
 
-func (d *document) readHTML(ctx context.Context, resp *record.Response, rules *rules, opts Options) (failure *record.Failure) {
-	d.HTML = true
-	body := decode(resp, formatHTML)
-	if d.page, failure = loadPage(ctx, body, rules.untrimmed); failure != nil {
+// parse sets the page and draws its border. It returns the body as UTF-8.
+func (d *document) parse(ctx context.Context, resp *record.Response) (body []byte, failure *record.Failure) {
+	body = media.Decode(resp)
+	if d.page, failure = html.Parse(ctx, body, html.Source{URL: resp.URL, XHTML: d.media.IsXHTML()}); failure == nil {
+		d.Title = d.page.Title
+		border.Draw(d.page)
+	}
+	return body, failure
+}
+
+func (d *document) readHTML(ctx context.Context, resp *record.Response, rules *rules, opts Options) *record.Failure {
+	body, failure := d.parse(ctx, resp)
+	if failure != nil {
 		return failure
 	}
-	p := d.page
-	d.Title = p.title
-	if opts.Follow {
-		d.Links = p.linkTargets(p.baseURL(resp.URL))
-	}
-
+	roots := []*html.Box{d.page.Root()}
 	if opts.ListLinks {
-		base := p.baseURL(resp.URL)
-		for i := range p.boxes {
-			href := attribute(p.boxes[i].node, "href")
-			if target := resolve(base, href); p.boxes[i].node.Data == "a" && target != nil && strings.HasPrefix(target.Scheme, "http") {
-				d.Hyperlinks = append(d.Hyperlinks, Link{URL: target.String(), Words: p.wordsOf(int32(i)), InText: true, Document: isDocumentLink(href)})
-			}
-		}
+		defer func() { d.Hyperlinks = d.page.Links(roots) }()
 	}
 
-	// Whether this is the page at all is judged on the whole of it, whatever the source's rules pick.
-	p.markChrome(0)
-	if failure := p.standIn(body, resp, opts); failure != nil {
-		return failure
+	// Whether this is the page at all is judged on the whole of it, whatever the source's rules pick. But a page with
+	// next to no words may have them in a frame.
+	notThePage := standin.InPage(standin.Reply{Page: d.page, Body: body, Rendered: resp.Rendered, Anchor: opts.Anchor})
+	if notThePage != nil && notThePage.Reason != record.ReasonScriptShell {
+		return notThePage
 	}
 	if failure := rules.checkType(d.media, opts); failure != nil {
-		return failure
+		return cmp.Or(notThePage, failure)
+	}
+	if selected := d.page.Find(rules.selects...); selected != nil {
+		roots, d.narrowed = selected, true
+	} else if len(rules.selects) > 0 && !opts.SitePage {
+		return cmp.Or(notThePage, standin.Shell(d.page, d.rendered), d.selectMissing(opts))
 	}
 
-	roots := p.matching(rules.selects)
-	d.narrowed = len(roots) > 0
-	if !d.narrowed && len(rules.selects) > 0 && !opts.SitePage {
-		return cmp.Or(p.emptyShell(opts), p.selectMissing(opts))
-	}
-	if d.narrowed || opts.Rules.KeepChrome {
-		p.unmark()
-	}
-	for _, root := range roots {
+	if d.narrowed || opts.Rules.KeepChrome || d.rangeCrossesBorder(opts.Rules) {
+		d.page.ResetPlaces()
 		if !opts.Rules.KeepChrome {
-			p.markChrome(root)
+			border.DrawAround(d.page, roots)
 		}
 	}
-	for _, i := range p.matching(rules.excludes) {
-		p.boxes[i].why = whyExcluded
+	if roots = d.exclude(rules, roots, opts.Explain); d.narrowed && opts.Explain {
+		d.omit("outside select", lines.Split(d.page.LinesOutside(roots))...)
 	}
-	if !d.narrowed {
-		roots = []int32{0}
-	}
-	d.write(roots, resp.URL, opts)
-	return nil
-}
-
-// write fills in the text of the roots, and what was left out.
-func (d *document) write(roots []int32, address string, opts Options) {
-	p := d.page
-	r := renderer{page: p, out: lines{buf: p.text[:0], markup: true}}
-	if opts.Rules.Links {
-		r.base = p.baseURL(address)
-	}
-	var margin strings.Builder
-	r.omit = func(i int32) {
-		text := p.furnitureText(i)
-		if p.boxes[i].why != whyExcluded {
-			margin.WriteString(text)
-		}
-		if opts.Explain {
-			d.omit(p.boxes[i].why.String(), splitLines(text)...)
-		}
-	}
-	excluded := func(b *box) bool { return b.why == whyExcluded }
-	for _, root := range roots {
-		if !excluded(&p.boxes[root]) && !p.within(root, excluded) {
-			r.root(root)
-		} else if opts.Explain {
-			d.omit(whyExcluded.String(), splitLines(p.textOf(root))...)
-		}
-	}
-	d.Text, p.text = r.out.String(), r.out.buf
-	d.Margin = margin.String()
-	if opts.Explain && d.narrowed {
-		d.omit("outside select", splitLines(p.textOutside(roots))...)
-	}
-}
-
-// textOf returns the lines of box i as it is marked now.
-func (p *page) textOf(i int32) string {
-	r := renderer{page: p, out: lines{markup: true}}
-	r.root(i)
-	return r.out.String()
-}
-
-// furnitureText returns the lines that leaving out box i loses.
-func (p *page) furnitureText(i int32) string {
-	r := renderer{page: p, out: lines{markup: true}, skipRescued: p.boxes[i].why != whyExcluded}
-	r.root(i)
-	return r.out.String()
-}
-
-// textOutside returns the lines of the page that lie in none of the roots.
-func (p *page) textOutside(roots []int32) string {
-	marks := make([]reason, len(roots))
-	for n, root := range roots {
-		marks[n], p.boxes[root].why = p.boxes[root].why, whyExcluded
-	}
-	text := p.textOf(0)
-	for n, root := range roots {
-		p.boxes[root].why = marks[n]
-	}
-	return text
-}
-
-// matching returns the outermost boxes that any of the selectors match, in the page's order.
-func (p *page) matching(selectors []cascadia.Selector) []int32 {
-	if len(selectors) == 0 {
-		return nil
-	}
-	document := goquery.NewDocumentFromNode(p.boxes[0].node)
-	matched := map[*html.Node]bool{}
-	for _, selector := range selectors {
-		for _, n := range document.FindMatcher(outermost{selector}).Nodes {
-			matched[n] = true
-		}
-	}
-	var found []int32
-	for i := int32(0); int(i) < len(p.boxes); i++ {
-		if matched[p.boxes[i].node] {
-			found = append(found, i)
-			i = p.boxes[i].end - 1
-		}
-	}
-	return found
-}
-
-// outermost is a selector that does not look inside what it has matched.
-type outermost struct{ cascadia.Selector }
-
-func (o outermost) MatchAll(n *html.Node) []*html.Node { return o.collect(nil, n) }
-
-func (o outermost) collect(found []*html.Node, n *html.Node) []*html.Node {
-	if o.Match(n) {
-		return append(found, n)
-	}
-	for child := range n.ChildNodes() {
-		found = o.collect(found, child)
-	}
-	return found
-}
-
-func (p *page) selectMissing(opts Options) *record.Failure {
-	failure := fail(record.ReasonSelectMissing, "Nothing on the page matches select %s.", quote(strings.Join(opts.Rules.Select, ", ")))
-	failure.Hint = "Open the page in a browser; if it is still the right one, remove select to watch all of its text."
-	if selector := p.contentSelector(); selector != "" && !slices.Contains(opts.Rules.Select, selector) {
-		failure.Hint = "Open the page in a browser; if it is still the right one, its text is now under select = " + quote(selector) + "."
+	failure = d.write(roots, opts)
+	if failure == nil && !slices.ContainsFunc(d.Frames, func(frame Frame) bool { return frame.Read }) {
+		return notThePage
 	}
 	return failure
 }
 
-// omit records lines that were left out.
-func (d *document) omit(why string, lines ...string) {
-	if len(lines) == 0 {
-		return
+// rangeCrossesBorder reports whether the words of from or until stand only outside the document. The user's word on
+// where it starts and ends counts for more than ours.
+func (d *document) rangeCrossesBorder(rules record.Rules) bool {
+	if rules.From == "" && rules.Until == "" {
+		return false
 	}
-	at := slices.IndexFunc(d.LeftOut, func(o Omission) bool { return o.Why == why })
-	if at < 0 {
-		at, d.LeftOut = len(d.LeftOut), append(d.LeftOut, Omission{Why: why})
+	text, outside := d.page.Lines(d.page.Root()), d.page.WordsOutside()
+	return slices.ContainsFunc([]string{lines.Fold(rules.From), lines.Fold(rules.Until)}, func(words string) bool {
+		return !lines.ContainsFolded(text, words) && lines.ContainsFolded(outside, words)
+	})
+}
+
+// exclude marks what the key of that name matches, and returns the roots that it leaves.
+func (d *document) exclude(rules *rules, roots []*html.Box, explain bool) []*html.Box {
+	for _, b := range d.page.Find(rules.excludes...) {
+		if b.Place = html.Excluded; explain {
+			d.omit("exclude", lines.Split(d.page.Lines(b))...)
+		}
 	}
-	d.LeftOut[at].Lines = append(d.LeftOut[at].Lines, lines...)
+	return slices.DeleteFunc(roots, func(root *html.Box) bool {
+		return root.Closest(func(b *html.Box) bool { return b.Place == html.Excluded }) != nil
+	})
+}
+
+// write fills in the text and the margin of the roots.
+func (d *document) write(roots []*html.Box, opts Options) *record.Failure {
+	readFrame := func(address string) (text, margin string, failure *record.Failure) {
+		var inner *Result
+		if opts.ReadFrame != nil {
+			inner, failure = opts.ReadFrame(address)
+		}
+		if d.Frames = append(d.Frames, Frame{URL: address, Read: inner != nil}); inner == nil {
+			return "", "", failure
+		}
+		d.Frames = append(d.Frames, inner.Frames...)
+		return inner.Text, inner.Margin, failure
+	}
+	out, failure := d.page.Write(roots, html.Options{Links: opts.Rules.Links, ReadFrame: readFrame})
+	d.Text, d.margin, d.added = out.Text, out.Margin, out.Added
+	return failure
+}
+
+func (d *document) selectMissing(opts Options) *record.Failure {
+	failure := record.Fail(record.ReasonSelectMissing, "Nothing on the page matches select %s.", lines.Quote(strings.Join(opts.Rules.Select, ", ")))
+	failure.Hint = "Open the page in a browser; if it is still the right one, remove select to watch all of its text."
+	if selector := suggest.Selector(d.page); selector != "" && !slices.Contains(opts.Rules.Select, selector) {
+		failure.Hint = "Open the page in a browser; if it is still the right one, its text is now under select = " + lines.Quote(selector) + "."
+	}
+	return failure
 }

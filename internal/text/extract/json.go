@@ -12,6 +12,7 @@ import (
 	"github.com/itchyny/gojq"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/lines"
 )
 
 const (
@@ -27,7 +28,7 @@ func readJSON(ctx context.Context, body []byte, query *gojq.Code) (string, *reco
 		return "", failure
 	}
 	if len(values) == 1 && isErrorObject(values[0]) {
-		return "", fail(record.ReasonErrorPage, "The reply holds nothing but an error: %s.", quote(oneLine(string(body))))
+		return "", record.Fail(record.ReasonErrorPage, "The reply holds nothing but an error: %s.", lines.Quote(lines.One(string(body))))
 	}
 	if query != nil {
 		if values, failure = runQuery(ctx, query, values); failure != nil {
@@ -46,10 +47,10 @@ func readJSON(ctx context.Context, body []byte, query *gojq.Code) (string, *reco
 		if words, ok := value.(string); ok && query != nil && strings.TrimSpace(words) != "" && !json.Valid([]byte(words)) {
 			text.WriteString(words + "\n")
 		} else if err := encoder.Encode(value); err != nil {
-			return "", fail(record.ReasonQueryFailed, "The query's result is not JSON: %s.", quote(err.Error()))
+			return "", record.Fail(record.ReasonQueryFailed, "The query's result is not JSON: %s.", lines.Quote(err.Error()))
 		}
 	}
-	return literalLines(text.String()), nil
+	return lines.Literal(text.String()), nil
 }
 
 // decodeJSON reads one value, or several in a row as in JSON Lines.
@@ -65,9 +66,9 @@ func decodeJSON(body []byte) ([]any, *record.Failure) {
 		case errors.Is(err, io.EOF):
 			return values, nil
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, fail(record.ReasonCutOff, "The JSON stops before its end.")
+			return nil, record.Fail(record.ReasonCutOff, "The JSON stops before its end.")
 		default:
-			return nil, fail(record.ReasonMalformed, "The reply is not valid JSON: %s.", quote(err.Error()))
+			return nil, record.Fail(record.ReasonMalformed, "The reply is not valid JSON: %s.", lines.Quote(err.Error()))
 		}
 	}
 }
@@ -77,7 +78,7 @@ func repairUTF8(body []byte) string {
 	if utf8.Valid(body) {
 		return string(body)
 	}
-	return literalLines(string(body))
+	return lines.Literal(string(body))
 }
 
 func runQuery(ctx context.Context, query *gojq.Code, inputs []any) ([]any, *record.Failure) {
@@ -89,10 +90,10 @@ func runQuery(ctx context.Context, query *gojq.Code, inputs []any) ([]any, *reco
 		outputs := query.RunWithContext(ctx, input)
 		for output, more := outputs.Next(); more; output, more = outputs.Next() {
 			if ctx.Err() != nil {
-				return nil, fail(record.ReasonTooComplex, "The query did not end within %s.", queryTimeLimit)
+				return nil, record.Fail(record.ReasonTooComplex, "The query did not end within %s.", queryTimeLimit)
 			}
 			if err, failed := output.(error); failed {
-				return nil, fail(record.ReasonQueryFailed, "The query failed: %s.", quote(err.Error()))
+				return nil, record.Fail(record.ReasonQueryFailed, "The query failed: %s.", lines.Quote(err.Error()))
 			}
 			if size += indentedSize(output, 0, maxTextBytes); size > maxTextBytes {
 				return nil, tooMuchText()
@@ -101,7 +102,7 @@ func runQuery(ctx context.Context, query *gojq.Code, inputs []any) ([]any, *reco
 		}
 	}
 	if !found {
-		return nil, fail(record.ReasonQueryFailed, "The query found nothing in the reply.")
+		return nil, record.Fail(record.ReasonQueryFailed, "The query found nothing in the reply.")
 	}
 	return results, nil
 }
@@ -127,7 +128,7 @@ func indentedSize(value any, depth, limit int) int {
 }
 
 func tooMuchText() *record.Failure {
-	return fail(record.ReasonTooComplex, "The text would be longer than %d MiB.", maxTextBytes>>20)
+	return record.Fail(record.ReasonTooComplex, "The text would be longer than %d MiB.", maxTextBytes>>20)
 }
 
 // isErrorObject reports whether a value is how an API says no: an error, and beside it only words about the error.

@@ -21,6 +21,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/lines"
 )
 
 const (
@@ -98,7 +99,7 @@ func (e *pdfEngine) close() error {
 func (e *pdfEngine) read(ctx context.Context, body []byte) (string, *record.Failure) {
 	// PDFium would rebuild what it can of a file that was cut off, and give part of the text.
 	if end := bytes.LastIndex(body, []byte("%%EOF")); end < 0 || bytes.Contains(body[end:], []byte(" obj")) {
-		return "", fail(record.ReasonCutOff, "The PDF stops before its end.")
+		return "", record.Fail(record.ReasonCutOff, "The PDF stops before its end.")
 	}
 	select {
 	case <-e.start():
@@ -106,11 +107,11 @@ func (e *pdfEngine) read(ctx context.Context, body []byte) (string, *record.Fail
 		return "", outOfBudget()
 	}
 	if e.err != nil {
-		return "", fail(record.ReasonUnsupportedType, "The PDF engine does not start on this machine: %s.", quote(e.err.Error()))
+		return "", record.Fail(record.ReasonUnsupportedType, "The PDF engine does not start on this machine: %s.", lines.Quote(e.err.Error()))
 	}
 	instance, err := e.pool.GetInstanceWithContext(ctx)
 	if err != nil {
-		return "", fail(record.ReasonTooComplex, "The PDF engine has no room for the file: %s.", quote(err.Error()))
+		return "", record.Fail(record.ReasonTooComplex, "The PDF engine has no room for the file: %s.", lines.Quote(err.Error()))
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, e.limit)
@@ -123,22 +124,22 @@ func (e *pdfEngine) read(ctx context.Context, body []byte) (string, *record.Fail
 	text, err := pdfText(instance, body)
 	if !spare() {
 		<-killed
-		return "", fail(record.ReasonTooComplex, "The PDF was not read within %s.", e.limit)
+		return "", record.Fail(record.ReasonTooComplex, "The PDF was not read within %s.", e.limit)
 	}
 	_ = instance.Close() // the text is out, and the instance is never used again
 
 	switch {
 	case errors.Is(err, pdferrors.ErrPassword), errors.Is(err, pdferrors.ErrSecurity):
-		return "", fail(record.ReasonNoText, "The PDF needs a password or a key.")
+		return "", record.Fail(record.ReasonNoText, "The PDF needs a password or a key.")
 	case errors.Is(err, errTooMuchText):
 		return "", tooMuchText()
 	case errors.Is(err, pdferrors.ErrFormat), errors.Is(err, pdferrors.ErrFile), errors.Is(err, pdferrors.ErrPage):
-		return "", fail(record.ReasonMalformed, "The PDF is damaged: %s.", quote(err.Error()))
+		return "", record.Fail(record.ReasonMalformed, "The PDF is damaged: %s.", lines.Quote(err.Error()))
 	case err != nil: // the sandbox stopped, as it does when its memory is full
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return "", fail(record.ReasonTooComplex, "The PDF engine gave up on the file, which may need too much memory: %s.", quote(cause))
+		return "", record.Fail(record.ReasonTooComplex, "The PDF engine gave up on the file, which may need too much memory: %s.", lines.Quote(cause))
 	case text == "":
-		return "", fail(record.ReasonNoText, "The PDF holds no text; it is probably a scan.")
+		return "", record.Fail(record.ReasonNoText, "The PDF holds no text; it is probably a scan.")
 	}
 	return text, nil
 }
@@ -154,7 +155,7 @@ func pdfText(instance pdfium.Pdfium, body []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var out lines
+	var out lines.Builder
 	for index := range count.PageCount {
 		page, err := instance.GetPageText(&requests.GetPageText{
 			Page: requests.Page{ByIndex: &requests.PageByIndex{Document: document.Document, Index: index}},
@@ -163,10 +164,10 @@ func pdfText(instance pdfium.Pdfium, body []byte) (string, error) {
 			return "", fmt.Errorf("page %d: %w", index+1, err)
 		}
 		for line := range strings.Lines(page.Text) {
-			out.text(joinHyphenated(line))
-			out.endLine()
+			out.Text(joinHyphenated(line))
+			out.EndLine()
 		}
-		if len(out.buf) > maxTextBytes {
+		if out.Len() > maxTextBytes {
 			return "", errTooMuchText
 		}
 	}

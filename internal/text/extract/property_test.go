@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/unicode/norm"
+
+	"fineprint.example/fineprint/internal/text/lines"
 )
 
 const propertyRuns = 150
@@ -49,6 +51,10 @@ func generatedPage(random *rand.Rand, parts int) (before, content, after string)
 		content, "</" + wrapper + "><footer>Acme</footer></body></html>"
 }
 
+var isBlock = map[string]bool{
+	"p": true, "div": true, "h1": true, "h2": true, "h3": true, "ul": true, "ol": true, "li": true, "table": true, "tr": true, "td": true, "pre": true,
+}
+
 // respell writes a page again with other line breaks, indentation, attribute order, letter case and entities.
 func respell(random *rand.Rand, page string) string {
 	var out strings.Builder
@@ -73,11 +79,11 @@ func respell(random *rand.Rand, page string) string {
 			random.Shuffle(len(token.Attr), func(i, j int) { token.Attr[i], token.Attr[j] = token.Attr[j], token.Attr[i] })
 			token.Data = strings.ToUpper(token.Data)
 		}
-		if isBlock(token.DataAtom) && !inPre {
+		if isBlock[token.DataAtom.String()] && !inPre {
 			out.WriteString(space() + "<!-- " + fmt.Sprint(random.Int()) + " -->")
 		}
 		out.WriteString(token.String())
-		if inPre = token.Data == "PRE" && token.Type == html.StartTagToken; isBlock(token.DataAtom) && !inPre {
+		if inPre = token.Data == "PRE" && token.Type == html.StartTagToken; isBlock[token.DataAtom.String()] && !inPre {
 			out.WriteString(space())
 		}
 	}
@@ -97,7 +103,7 @@ func TestSpellingNeverChangesTheText(t *testing.T) {
 			{"text/html", encode(t, unicode.UTF16(unicode.BigEndian, unicode.UseBOM), page)},
 		} {
 			if got := mustRead(t, reply(other[0], other[1]), Options{}).Text; got != want {
-				t.Fatalf("seed %d, %s: %q became %q", seed, other[0], onlyIn(want, got), onlyIn(got, want))
+				t.Fatalf("seed %d, %s: %q became %q", seed, other[0], lines.OnlyIn(want, got), lines.OnlyIn(got, want))
 			}
 		}
 	}
@@ -107,17 +113,23 @@ func TestEveryDigitOfTheContentCounts(t *testing.T) {
 	for seed := range uint64(propertyRuns) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		before, content, after := generatedPage(random, 1+random.IntN(30))
-		text := textOfHTML(t, before+content+after)
+		text := saidBy(t, before+content+after)
 		for _, i := range random.Perm(len(content)) {
 			inName := i > 0 && (content[i-1] == 'h' || strings.HasSuffix(content[:i], "type="))
-			if !isDigit(content[i]) || inName || random.IntN(4) > 0 {
+			if content[i] < '0' || content[i] > '9' || inName || random.IntN(4) > 0 {
 				continue
 			}
-			if textOfHTML(t, before+content[:i]+string(content[i]+1)+content[i+1:]+after) == text {
+			if saidBy(t, before+content[:i]+string(content[i]+1)+content[i+1:]+after) == text {
 				t.Fatalf("seed %d: the last digit of %q does not count", seed, content[max(0, i-60):i+1])
 			}
 		}
 	}
+}
+
+// saidBy returns the text and the margin of a page.
+func saidBy(t *testing.T, page string) [2]string {
+	result := mustRead(t, reply(typeHTML, page), Options{MinChars: 1})
+	return [2]string{result.Text, result.Margin}
 }
 
 // soup is markup that tokenizers and parsers disagree about.
@@ -134,27 +146,4 @@ func randomSoup(random *rand.Rand) string {
 		page.WriteString(soup[random.IntN(len(soup))])
 	}
 	return page.String()
-}
-
-func TestTrimmingNeverChangesTheText(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 3))
-	for range 30_000 {
-		checkTrim(t, []byte(randomSoup(random)))
-	}
-}
-
-func checkTrim(t *testing.T, body []byte) {
-	t.Helper()
-	read := func(untrimmed bool) string {
-		p, failure := loadPage(t.Context(), body, untrimmed)
-		if failure != nil {
-			return string(failure.Reason)
-		}
-		defer p.release()
-		p.markChrome(0)
-		return fmt.Sprint(p.title, p.base, p.frame, refreshTarget(p.refresh), p.scripted, p.linkTargets(p.baseURL("https://partner.example")), p.textOf(0))
-	}
-	if trimmed, whole := read(false), read(true); trimmed != whole {
-		t.Fatalf("%q\nis trimmed to %q\nand reads as %q\nin place of  %q", body, trim(nil, body), trimmed, whole)
-	}
 }

@@ -10,19 +10,19 @@ func TestMarkupBecomesLines(t *testing.T) {
 		{"joiner inside a word", "<p>می\u200cشود</p>", "می\u200cشود"},
 		{"composed accents", "<p>cafe\u0301 <b>e</b>\u0301</p>", "café é"},
 		{"split word", "<p>non<span>refund</span>able €<!-- -->12<!-- -->,<b>50</b></p>", "nonrefundable €12,50"},
-		{"split number", `<p><span class=a>20</span><span class=b>26</span></p>`, "2026"},
+		{"split number", `<p><span>In force from March 20</span><span class=b>26</span> on</p>`, "In force from March 2026 on"},
 		{"spans of a price row", `<div><span class=n>Basic</span><span class=q>1</span><span class=q>25</span></div>`, "Basic 1 25"},
 		{"sign and amount", `<div><span class=sign>€</span><span class=amount>12</span></div>`, "€12"},
 		{"buttons", "<div><button>Monthly</button><button>Yearly</button></div>", "Monthly Yearly"},
 		{
-			"not text", "<p>a<script>b</script><style>c</style><noscript>d</noscript><svg><text>e</text></svg><template>f</template><!--g-->" +
+			"not text", "<p>a<script>b</script><style>c</style><noscript>d</noscript><svg><desc>e</desc></svg><template>f</template><!--g-->" +
 				"<iframe>h</iframe><video>i</video></p>", "a",
 		},
 		{"shadow root", "<x-plan><template shadowrootmode=open><p>9 €</p></template></x-plan>", "9 €"},
 
 		{"s", "<p><s>12</s> 9</p>", "~~12~~ 9"},
 		{"del and ins", "<p><del> 12 </del><ins>9</ins></p>", "~~12~~ 9"},
-		{"strike in pieces", "<p><strike>1</strike><s><del>2</del></s></p>", "~~12~~"},
+		{"strike in pieces", "<p><strike>a</strike><s><del>b</del></s></p>", "~~ab~~"},
 		{"struck by style", `<p><span style="color:red; TEXT-DECORATION-LINE: Line-Through">12</span> 9</p>`, "~~12~~ 9"},
 		{"struck by utility", `<p><span class="text-sm line-through">12</span> <span class="hover:line-through">9</span></p>`, "~~12~~ 9"},
 		{"struck by name", `<p><span class=oldPrice>12</span> <span class="price old-style">9</span></p>`, "~~12~~ 9"},
@@ -53,7 +53,7 @@ func TestMarkupBecomesLines(t *testing.T) {
 		{"bullets in numbers", "<ol><li>a<ul><li>b</ul><li>c</ol>", "1. a\nb\n2. c"},
 
 		{
-			"hidden", `<details><summary>a</summary>b</details><div hidden>c</div><p style="display:none">d<p aria-hidden=true class=d-none>e</p>` +
+			"hidden", `<main><details><summary>a</summary>b</details><div hidden>c</div><p style="display:none">d<p aria-hidden=true class=d-none>e</p>` +
 				"<dialog>f</dialog>", "a\nb\nc\nd\ne\nf",
 		},
 		{"pre", "<pre>\na:\r\n\t<b>b</b>:  1  \n\n  c</pre>", "a:\n\tb:  1\n  c"},
@@ -72,7 +72,7 @@ func TestMarkupBecomesLines(t *testing.T) {
 			"icons in a card", `<ul><li><svg class="lucide lucide-check"></svg>API<li><img alt="Nicht enthalten" src=n.svg>SSO` +
 				`<li class=not-included>Audit<li class="feature disabled">SLA</ul>`, "✓ API\nNicht enthalten SSO\n✗ Audit\n✗ SLA",
 		},
-		{"decoration", `<p><img alt="A smiling team" src=t.jpg>a <a href=/x><i class="fa fa-times"></i><svg aria-label=Arrow></svg>b</a></p>`, "a b"},
+		{"decoration", `<p><img alt="A smiling team" src=t.jpg>a <a href=/x><i class="fa fa-times"></i><svg aria-label=Arrow></svg>b</a></p>`, "[A smiling team] a b"},
 		{"price in a picture", `<a href=/x><img alt="Now 9 € a month" src=t.jpg></a>`, "Now 9 € a month"},
 		{"checkboxes", "<table><tr><td><input type=checkbox checked><td><input type=checkbox></table><p><input type=checkbox>a", "[x] | [ ]\na"},
 

@@ -2,12 +2,13 @@ package extract
 
 import (
 	"regexp"
-	"strings"
 
 	"github.com/andybalholm/cascadia"
 	"github.com/itchyny/gojq"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/lines"
+	"fineprint.example/fineprint/internal/text/media"
 )
 
 // rules are record.Rules, compiled.
@@ -15,8 +16,6 @@ type rules struct {
 	selects, excludes []cascadia.Selector
 	ignores           []*regexp.Regexp
 	query             *gojq.Code
-	// untrimmed is set when a selector may ask about something that trim would cut.
-	untrimmed bool
 }
 
 type ruleKey struct{ key, text string }
@@ -42,7 +41,6 @@ func (r *Reader) compile(from record.Rules) (*rules, *record.Failure) {
 		}
 		to.query = queries[0]
 	}
-	to.untrimmed = !isPlainSelector(strings.Join(from.Select, ",") + strings.Join(from.Exclude, ","))
 	return &to, nil
 }
 
@@ -54,7 +52,7 @@ func compileEach[T any](r *Reader, key string, texts []string, compile func(stri
 		if !known {
 			fresh, err := compile(text)
 			if err != nil {
-				return nil, fail(record.ReasonInvalidSource, "The value %s of %s is not valid: %s.", quote(text), key, quote(err.Error()))
+				return nil, record.Fail(record.ReasonInvalidSource, "The value %s of %s is not valid: %s.", lines.Quote(text), key, lines.Quote(err.Error()))
 			}
 			rule, _ = r.compiled.LoadOrStore(ruleKey{key, text}, fresh)
 		}
@@ -72,17 +70,14 @@ func compileQuery(text string) (*gojq.Code, error) {
 	return gojq.Compile(query)
 }
 
-// isPlainSelector reports whether a selector asks only about element names, classes and ids.
-func isPlainSelector(selector string) bool { return !strings.ContainsAny(selector, "[:") }
-
 // checkType refuses a reply that the source's select or query cannot apply to.
-func (r *rules) checkType(media media, opts Options) *record.Failure {
+func (r *rules) checkType(found media.Type, opts Options) *record.Failure {
 	switch {
 	case opts.SitePage:
-	case r.query != nil && media.format != formatJSON:
-		return fail(record.ReasonQueryFailed, "The source has a query, but the reply is %s and not JSON.", quote(media.name))
-	case len(r.selects) > 0 && media.format != formatHTML:
-		failure := fail(record.ReasonSelectMissing, "The source has select, but the reply is %s and not HTML.", quote(media.name))
+	case r.query != nil && found.Format != media.JSON:
+		return record.Fail(record.ReasonQueryFailed, "The source has a query, but the reply is %s and not JSON.", lines.Quote(found.Name))
+	case len(r.selects) > 0 && found.Format != media.HTML:
+		failure := record.Fail(record.ReasonSelectMissing, "The source has select, but the reply is %s and not HTML.", lines.Quote(found.Name))
 		failure.Hint = "Remove select; from, until and ignore work on every type."
 		return failure
 	}

@@ -77,10 +77,13 @@ func TestSitePageIsReadWholeWhereRulesMatchNothing(t *testing.T) {
 
 func TestLinksAreFollowedEvenFromAnUnreadablePage(t *testing.T) {
 	page := `<base href=/docs/><nav><a href=a>A</a><a href=" a ">A</a></nav><a href=mailto:x@partner.example>M</a><a href=//other.example/b#c>B</a>`
-	result, failure := NewReader("").Read(t.Context(), reply(typeHTML, page), Options{Follow: true})
-	want := []string{"https://partner.example/docs/a", "https://other.example/b#c"}
-	if failure == nil || !result.HTML || !slices.Equal(result.Links, want) {
-		t.Errorf("got %q and %v", result.Links, failure)
+	result, failure := NewReader("").Read(t.Context(), reply(typeHTML, page), Options{ListLinks: true})
+	want := []Link{
+		{URL: "https://partner.example/docs/a", Words: "A"}, {URL: "https://partner.example/docs/a", Words: "A"},
+		{URL: "https://other.example/b#c", Words: "B", InText: true},
+	}
+	if failure == nil || !result.HTML || !slices.Equal(result.Hyperlinks, want) {
+		t.Errorf("got %v and %v", result.Hyperlinks, failure)
 	}
 }
 

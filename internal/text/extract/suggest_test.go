@@ -1,14 +1,13 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"fineprint.example/fineprint/internal/record"
 )
 
-func suggest(t *testing.T, first, second string, opts Options) Suggestion {
+func propose(t *testing.T, first, second string, opts Options) Suggestion {
 	t.Helper()
 	suggestion, failure := NewReader("").Suggest(t.Context(), reply(typeHTML, first), reply(typeHTML, second), opts)
 	if failure != nil {
@@ -31,7 +30,7 @@ func TestSuggestedAnchor(t *testing.T) {
 		{"no spaces between words", "<h1>利用規約</h1>", "利用規約"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := suggest(t, c.page+filler, c.page+filler, Options{}).Anchor; got != c.want {
+			if got := propose(t, c.page+filler, c.page+filler, Options{}).Anchor; got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -41,26 +40,11 @@ func TestSuggestedAnchor(t *testing.T) {
 func TestSuggestedAnchorRefusesTheSitesIndex(t *testing.T) {
 	terms := "<h1>Terms of Service</h1>" + longTerms
 	index := "<h1>Terms of Service</h1><p><a href=/eu>Terms of Service for Europe</a></p><p>" + strings.Repeat("Acme is a company. ", 15)
-	mustFail(t, reply(typeHTML, index), Options{Anchor: suggest(t, terms, terms, Options{}).Anchor}, record.ReasonAnchorMissing)
-}
-
-func TestSuggestedSelectCutsOnlyScraps(t *testing.T) {
-	const page = "<div>Welcome</div><div>Our apps</div><div>Follow us</div><main><h1>Fees</h1>" + filler + "</main>"
-	got := suggest(t, page, page, Options{})
-	if !slices.Equal(got.Select, []string{"main"}) || got.Result.LeftOut[0].Why != "outside select" {
-		t.Errorf("got %+v", got)
-	}
-	for _, terms := range []string{
-		"<div role=dialog>New customers only</div>", "<p>* While stocks last</p>", "<p>Ends 31 March</p>", "<p>No refunds.</p>",
-	} {
-		if got := suggest(t, page+terms, page+terms, Options{}); got.Select != nil {
-			t.Errorf("select %q cuts %s", got.Select, terms)
-		}
-	}
+	mustFail(t, reply(typeHTML, index), Options{Anchor: propose(t, terms, terms, Options{}).Anchor}, record.ReasonAnchorMissing)
 }
 
 func TestSuggestedIgnore(t *testing.T) {
-	got := suggest(t, "<p>Page made at 10:15:07</p>"+filler, "<p>Page made at 10:15:09</p>"+filler, Options{})
+	got := propose(t, "<p>Page made at 10:15:07</p>"+filler, "<p>Page made at 10:15:09</p>"+filler, Options{})
 	later := mustRead(t, reply(typeHTML, "<p>Page made at 23:59:59</p>"+filler), Options{Rules: record.Rules{Ignore: got.Ignore}})
 	wantText(t, got.Result.Text, clause+"\n")
 	wantText(t, later.Text, clause+"\n")
@@ -70,7 +54,7 @@ func TestSuggestedIgnore(t *testing.T) {
 		"<table><tr><td>Seats<td>#</table>", "<p>Seats left 5</p><p>Seats left #</p>",
 	} {
 		first, second := strings.Replace(line, "#", "14", 1), strings.Replace(line, "#", "30", 1)
-		if got := suggest(t, first+filler, second+filler, Options{}); len(got.Ignore) > 0 {
+		if got := propose(t, first+filler, second+filler, Options{}); len(got.Ignore) > 0 {
 			t.Errorf("%s is ignored by %q", line, got.Ignore)
 		}
 	}
@@ -78,7 +62,7 @@ func TestSuggestedIgnore(t *testing.T) {
 
 func TestSuggestKeepsGivenKeysAndPassesOnFailures(t *testing.T) {
 	page := "<h1>Fees</h1><p id=t>Fee 3</p>"
-	if got := suggest(t, page, page, Options{Anchor: "fee", Rules: record.Rules{Select: []string{"#t"}}}); got.Anchor != "fee" || got.Result.Text != "Fee 3\n" {
+	if got := propose(t, page, page, Options{Anchor: "fee", Rules: record.Rules{Select: []string{"#t"}}}); got.Anchor != "fee" || got.Result.Text != "Fee 3\n" {
 		t.Errorf("got %+v", got)
 	}
 	_, failure := NewReader("").Suggest(t.Context(), reply(typeHTML, filler), reply(typeHTML, "<script></script>"), Options{})

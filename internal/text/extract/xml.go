@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/lines"
 )
 
 // maxXMLLine is the length in bytes past which a line of XML is broken between its tags.
@@ -17,14 +18,14 @@ const maxXMLLine = 500
 // up, so that a change, or an ignore rule, does not take in the whole of it.
 func readXML(body []byte) (string, *record.Failure) {
 	if endsInsideXML(body) {
-		return "", fail(record.ReasonCutOff, "The XML stops before its end.")
+		return "", record.Fail(record.ReasonCutOff, "The XML stops before its end.")
 	}
-	var out lines
+	var out lines.Builder
 	for line := range strings.Lines(string(body)) {
 		if len(line) > maxXMLLine {
 			line = strings.ReplaceAll(line, "><", ">\n<")
 		}
-		out.literal(line)
+		out.Literal(line)
 	}
 	return out.String(), nil
 }

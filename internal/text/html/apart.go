@@ -16,7 +16,7 @@ import (
 func (w *writer) standApart(left, right *Box) bool {
 	last := w.out.Last()
 	if last == 0 || right.Block || right.Chars == 0 || w.inPre > 0 || left.IsText() && right.IsText() ||
-		right.looks&(raised|cents) != 0 || right.Is(atom.Sub) {
+		(left.looks|right.looks)&raised != 0 || right.looks&cents != 0 || right.Is(atom.Sub) {
 		return false
 	}
 	if left.Is(atom.A) && right.Is(atom.A) {
@@ -35,7 +35,7 @@ func (w *writer) standApart(left, right *Box) bool {
 // isRunningText reports whether two neighbours are pieces of a sentence: one of them is bare text with words in it,
 // or they lie in a paragraph or heading that is longer than two values.
 func isRunningText(left, right *Box) bool {
-	const minChars = 24
+	const minChars = 20
 	if left.IsText() && hasLetter(left.Node.Data) || right.IsText() && hasLetter(right.Node.Data) {
 		return true
 	}

@@ -16,11 +16,11 @@ const maxReopened = 2_000_000
 func checkSize(body []byte) *record.Failure {
 	tags := bytes.Count(body, []byte("<"))
 	if tags > maxElements && tags-bytes.Count(body, []byte("</")) > maxElements {
-		return tooComplex("The page has more than %d elements.", maxElements)
+		return record.Fail(record.ReasonTooComplex, "The page has more than %d elements.", maxElements)
 	}
 	const maxDepth = 512
 	if tags > maxReopened/maxDepth && unclosedFormatting(body)*tags > maxReopened && reopensTooMuch(body) {
-		return tooComplex("The page leaves too many formatting elements unclosed.")
+		return record.Fail(record.ReasonTooComplex, "The page leaves too many formatting elements unclosed.")
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ type Hyperlink struct {
 	Document bool
 }
 
-// Links returns the links of the whole page in its order. The text is that of the roots.
+// Links returns the links and frames of the whole page in its order. The text is that of the roots.
 func (p *Page) Links(roots []*Box) (links []Hyperlink) {
 	inText := make([]bool, len(p.boxes))
 	for _, root := range roots {
@@ -29,14 +29,14 @@ func (p *Page) Links(roots []*Box) (links []Hyperlink) {
 		})
 	}
 	p.Root().Walk(func(b *Box) bool {
-		href := ""
+		target := p.FrameAddress(b)
 		if b.Is(atom.A, atom.Area) {
-			href = b.Attr("href")
-		} else if b.Is(atom.Frame) {
-			href = b.Attr("src")
+			target = p.resolve(b.Attr("href"))
 		}
-		if target := p.resolve(href); isOnTheWeb(target) {
-			links = append(links, Hyperlink{URL: target.String(), Words: linkWords(b), InText: inText[b.Index], Document: leadsToDocument(b)})
+		if isOnTheWeb(target) {
+			links = append(links, Hyperlink{
+				URL: target.String(), Words: linkWords(b), InText: inText[b.Index], Document: leadsToDocument(b) || namesDocument(target.Path),
+			})
 		}
 		return true
 	})
@@ -144,11 +144,16 @@ func namesDocument(name string) bool {
 	return false
 }
 
-// FrameAddress returns the web address that b shows, if it is a frame, object or embed that a visitor can see.
-func (p *Page) FrameAddress(b *Box) *url.URL {
+// IsFrame reports whether b is a frame, object or embed that a visitor can see.
+func (b *Box) IsFrame() bool {
 	const minSize = 10 // smaller frames count visits
-	if !b.Is(atom.Iframe, atom.Frame, atom.Object, atom.Embed) || b.IsHidden() ||
-		b.integer("width", minSize) < minSize || b.integer("height", minSize) < minSize {
+	return b.Is(atom.Iframe, atom.Frame, atom.Object, atom.Embed) && !b.IsHidden() &&
+		b.integer("width", minSize) >= minSize && b.integer("height", minSize) >= minSize
+}
+
+// FrameAddress returns the web address that b shows if it is a frame, and else nil.
+func (p *Page) FrameAddress(b *Box) *url.URL {
+	if !b.IsFrame() {
 		return nil
 	}
 	for _, key := range []string{"src", "data", "data-src"} {
@@ -172,7 +177,7 @@ func (w *writer) frame(b *Box) {
 	}
 	w.endBlock()
 	if text == "" {
-		w.out.Text("<" + withoutQuery(target) + ">")
+		w.standFor("<" + withoutQuery(target) + ">")
 		if target.RawQuery != "" {
 			w.note("frame", target.String())
 		}
@@ -182,10 +187,10 @@ func (w *writer) frame(b *Box) {
 		w.out.Literal(text)
 	}
 	w.endBlock()
-	w.margin.addLines(Outside, margin)
+	w.margin.addLines(margin)
 
 	// What an object holds is shown only where it fails, and is mostly the same file again.
 	if b.Chars > 0 {
-		w.margin.add(MarginLine{Words: b.Words(), Place: InMarkup})
+		w.margin.add(MarginLine{Words: b.Words()})
 	}
 }

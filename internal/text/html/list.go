@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"fineprint.example/fineprint/internal/text/lines"
 )
 
 func isList(b *Box) bool { return b.Is(atom.Ol, atom.Ul, atom.Menu) }
@@ -46,7 +48,7 @@ func (b *Box) integer(key string, otherwise int32) int32 {
 func (w *writer) item(b *Box) {
 	outer, before := w.out.Prefix, w.out.Len()
 	if list := b.Closest(isList); list != nil && list.Is(atom.Ol) {
-		w.out.Prefix += formatNumber(int(b.number), numbering(b, numbering(list, "1")))
+		w.out.Prefix += lines.Number(int(b.number), numbering(b, numbering(list, "1"))) + ". "
 	}
 	w.inItem++
 	w.markedState(b)
@@ -74,26 +76,4 @@ func numbering(b *Box, otherwise string) string {
 		return kind
 	}
 	return otherwise
-}
-
-func formatNumber(number int, kind string) string {
-	text := ""
-	switch {
-	case number > 0 && strings.EqualFold(kind, "a"):
-		for ; number > 0; number = (number - 1) / 26 {
-			text = string(rune('a'+(number-1)%26)) + text
-		}
-	case number > 0 && number < 4000 && strings.EqualFold(kind, "i"):
-		numerals := []string{"m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"}
-		for i, value := range []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
-			text += strings.Repeat(numerals[i], number/value)
-			number %= value
-		}
-	default:
-		text = strconv.Itoa(number)
-	}
-	if kind == "A" || kind == "I" {
-		text = strings.ToUpper(text)
-	}
-	return text + ". "
 }

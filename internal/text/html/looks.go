@@ -11,7 +11,7 @@ import (
 )
 
 // looks is a set of ways in which an element is shown. Linked style sheets are not fetched, so they are told from
-// its name, its attributes and the usual names of classes. None of them decides what is text.
+// its name, its attributes and the usual names of classes.
 type looks uint16
 
 const (
@@ -26,6 +26,8 @@ const (
 	cross
 	hidden
 	disabled
+	// floating is the look of a dialog.
+	floating
 	// hasData is set where an attribute may hold a price.
 	hasData
 
@@ -43,6 +45,9 @@ func (b *Box) isStruck() bool {
 
 // IsHidden reports whether the markup itself says that b is not shown at first.
 func (b *Box) IsHidden() bool { return b.looks&hidden != 0 }
+
+// IsNamedDialog reports whether b's class or id is that of a box that floats over the page.
+func (b *Box) IsNamedDialog() bool { return b.looks&floating != 0 }
 
 func looksOfElement(name atom.Atom) looks {
 	switch name {
@@ -66,6 +71,10 @@ func looksOfAttribute(a *html.Attribute) looks {
 		if a.Val == "true" {
 			return disabled
 		}
+	case "aria-modal":
+		return floating
+	case "id":
+		return looksOfName(a.Val) & floating
 	case "data-icon":
 		return looksOfClasses(a.Val)&(tick|cross) | icon
 	case "role":
@@ -77,7 +86,7 @@ func looksOfAttribute(a *html.Attribute) looks {
 		case "img":
 			return icon
 		}
-	case "href", "id", "src", "type", "rel", "target", "title", "alt": // the commonest, which hold no data
+	case "href", "src", "type", "rel", "target", "title", "alt": // the commonest, which hold no data
 	default:
 		return hasData
 	}
@@ -158,6 +167,8 @@ func looksOfName(name string) (found looks) {
 			found |= cross
 		case "disabled":
 			found |= disabled
+		case "modal", "dialog", "popup":
+			found |= floating
 		case "price", "prices", "preis", "prix", "precio":
 			found |= price
 		case "old", "was", "former", "previous", "original", "compare":

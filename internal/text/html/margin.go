@@ -19,24 +19,20 @@ func (m *margin) add(line MarginLine) {
 	if m == nil || line.Words == "" {
 		return
 	}
-	// A new file name says that the picture is new, however much it looks like an id. A price is never one.
-	if line.Label != "picture" && line.Label != "data" {
-		line.Words = mask(line.Words)
-	}
 	line.After = m.text.Count()
 	m.lines = append(m.lines, line)
 }
 
-func (m *margin) addLines(place Place, text string) {
+func (m *margin) addLines(text string) {
 	for line := range strings.Lines(text) {
-		m.add(MarginLine{Words: strings.TrimSuffix(line, "\n"), Place: place})
+		m.add(MarginLine{Words: strings.TrimSuffix(line, "\n")})
 	}
 }
 
 // note adds to the margin what markup alone says.
 func (w *writer) note(label, words string) {
 	if w.margin != nil && words != "" {
-		w.margin.add(MarginLine{Label: label, Words: lines.One(words), Place: InMarkup})
+		w.margin.add(MarginLine{Label: label, Words: lines.One(words)})
 	}
 }
 
@@ -67,7 +63,7 @@ func (w *writer) noteMarkup(b *Box) {
 			w.note("picture", fileName(b))
 		}
 	case atom.Input, atom.Textarea:
-		w.margin.add(MarginLine{Words: lines.One(b.Attr("placeholder")), Place: InLabel})
+		w.margin.add(MarginLine{Words: lines.One(b.Attr("placeholder"))})
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"fineprint.example/fineprint/internal/text/lines"
 	"fineprint.example/fineprint/internal/text/value"
 )
 
@@ -23,25 +22,14 @@ func (w *writer) shifted(b *Box) {
 	if b.Chars > 0 && b.Chars <= maxShiftedChars && b.Len() <= maxShiftedChars {
 		words = b.Words()
 	}
-	joinsNumber := unicode.IsDigit(w.out.Last()) && value.StartsWithDigit(words)
-	isRaised := b.looks&raised != 0 && strings.ContainsFunc(words, lines.IsAlphanumeric) && !isOrdinalEnding(words)
 	switch {
-	case !isRaised && !joinsNumber:
+	case !w.out.NeedsMark(words, b.looks&raised != 0):
 		w.element(b)
 	case b.Is(atom.Sub):
 		w.out.Shift('_', func() { w.element(b) })
 	default:
 		w.out.Shift('^', func() { w.element(b) })
 	}
-}
-
-// isOrdinalEnding reports whether letters read the same raised or not, as in "1st" and "1er".
-func isOrdinalEnding(letters string) bool {
-	switch strings.ToLower(letters) {
-	case "st", "nd", "rd", "th", "e", "er", "re", "ère", "ème", "eme", "º", "ª", "tm":
-		return true
-	}
-	return false
 }
 
 // relativeTime writes the date behind words such as "3 days ago", which move while the date stands still, and

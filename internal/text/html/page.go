@@ -14,7 +14,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/PuerkitoBio/goquery"
+	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
@@ -72,25 +72,26 @@ const (
 	InMarkup
 )
 
-// String names the place as users see it.
-func (p Place) String() string {
-	return [...]string{
-		"text", "exclude", "navigation", "page header", "page footer", "sidebar", "consent dialog", "dialog", "field labels",
-		"outside the document", "markup",
-	}[p]
-}
-
 // Root returns the box that holds the whole page.
 func (p *Page) Root() *Box { return &p.boxes[0] }
 
+// TitleParts splits a title such as "Terms | Acme" into the page's name and the site's.
+func (p *Page) TitleParts() []string {
+	title := p.Title
+	for _, separator := range []string{" | ", " - ", " – ", " — ", " · ", " • ", " :: ", " » ", " › ", "｜"} {
+		title = strings.ReplaceAll(title, separator, "\n")
+	}
+	return lines.Split(title)
+}
+
 // Find returns the outermost boxes that any of the selectors match, in the page's order.
-func (p *Page) Find(selectors ...goquery.Matcher) []*Box {
+func (p *Page) Find(selectors ...cascadia.Selector) []*Box {
 	if len(selectors) == 0 {
 		return nil
 	}
 	var found []*Box
 	p.Root().Walk(func(b *Box) bool {
-		matched := slices.ContainsFunc(selectors, func(selector goquery.Matcher) bool { return selector.Match(b.Node) })
+		matched := slices.ContainsFunc(selectors, func(selector cascadia.Selector) bool { return selector.Match(b.Node) })
 		if matched {
 			found = append(found, b)
 		}
@@ -146,6 +147,20 @@ func (b *Box) Children() iter.Seq[*Box] {
 	}
 }
 
+// Next returns the box after b in their parent, or nil.
+func (b *Box) Next() *Box {
+	if at := int(b.Index-b.Parent.Index) + b.Len(); at < b.Parent.Len() {
+		return &b.Parent.all[at]
+	}
+	return nil
+}
+
+// Previous returns the box before b in their parent, or nil.
+func (b *Box) Previous() *Box {
+	last := &b.Parent.all[b.Index-b.Parent.Index-1]
+	return last.Closest(func(around *Box) bool { return around.Parent == b.Parent })
+}
+
 // Closest returns the nearest box that passes the test, of b and those around it. It may be nil.
 func (b *Box) Closest(test func(*Box) bool) *Box {
 	for b != nil && !test(b) {
@@ -185,6 +200,24 @@ func (b *Box) Words() string {
 		return inner.Place != InMarkup
 	})
 	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// WordsOutside returns the words that lie outside the document but in no furniture, without those of links.
+func (p *Page) WordsOutside() string {
+	var out lines.Builder
+	p.Root().Walk(func(b *Box) bool {
+		if b.Place != Outside {
+			return b.Place == InText
+		}
+		b.Walk(func(inner *Box) bool {
+			if inner.IsText() {
+				out.Text(inner.Node.Data)
+			}
+			return inner.Role != Link && (inner == b || inner.Place == InText)
+		})
+		return false
+	})
+	return out.String()
 }
 
 func attribute(n *html.Node, key string) string {

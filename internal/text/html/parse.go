@@ -46,9 +46,9 @@ func Parse(ctx context.Context, body []byte, from Source) (*Page, *record.Failur
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil, tooComplex("The page was not parsed within %s.", parseTimeLimit)
+		return nil, record.Fail(record.ReasonTooComplex, "The page was not parsed within %s.", parseTimeLimit)
 	case err != nil:
-		return nil, tooComplex("The page cannot be parsed: %.120q.", err.Error())
+		return nil, record.Fail(record.ReasonTooComplex, "The page cannot be parsed: %.120q.", err.Error())
 	}
 	if tree.hasPlaceholders {
 		placeStreamedParts(root)
@@ -63,10 +63,6 @@ func Fragment(ctx context.Context, markup string) (string, *record.Failure) {
 		return "", failure
 	}
 	return page.Lines(page.Root()), nil
-}
-
-func tooComplex(format string, args ...any) *record.Failure {
-	return &record.Failure{Reason: record.ReasonTooComplex, Detail: fmt.Sprintf(format, args...)}
 }
 
 // tree finishes what the parser leaves as raw text, and counts the nodes.

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -35,7 +36,7 @@ func (w *writer) picture(b *Box) bool {
 		w.out.Word(label)
 		return true
 	case b.Is(atom.Img) && b.Attr("alt") != "" || b.looks&icon != 0 && w.inControl == 0 && len(label) > maxLabel:
-		w.out.Word("[" + label + "]")
+		w.standFor("[" + label + "]")
 		return true
 	}
 	if w.inControl > 0 && !inCell || b.Len() > 1 && b.looks&(tick|cross) == 0 {
@@ -50,6 +51,12 @@ func (w *writer) picture(b *Box) bool {
 		w.out.Word(sign)
 	}
 	return sign != ""
+}
+
+// standFor writes what stands for a picture or frame.
+func (w *writer) standFor(words string) {
+	w.out.Word(words)
+	w.added += utf8.RuneCountInString(words) + 1
 }
 
 // labelIsValue reports whether a label reads as a word of the text. In a table cell every icon is a value.

@@ -21,23 +21,27 @@ type Options struct {
 type Output struct {
 	Text   string
 	Margin []MarginLine
+	// Added counts the characters of the text that stand for a picture, or for a frame that was not read.
+	Added int
 }
 
-// MarginLine is a line of the margin, with its tokens masked.
+// MarginLine is a line of the margin.
 type MarginLine struct {
 	// Label, such as "hidden", is set where markup alone says the words.
 	Label, Words string
-	Place        Place
 	// After is the number of lines of the text that come before it.
 	After int
 }
 
-// String returns the line as the margin holds it.
+// String returns the line as the margin holds it, with its tokens masked.
 func (l MarginLine) String() string {
-	if l.Label == "" {
-		return l.Words
+	switch l.Label {
+	case "":
+		return mask(l.Words)
+	case "picture", "data": // a new file name says that the picture is new, however much it looks like an id
+		return "[" + l.Label + "] " + l.Words
 	}
-	return "[" + l.Label + "] " + l.Words
+	return "[" + l.Label + "] " + mask(l.Words)
 }
 
 // Write returns the text and the margin of some boxes. It fails only where a frame does.
@@ -51,13 +55,24 @@ func (p *Page) Write(roots []*Box, options Options) (Output, *record.Failure) {
 	if w.failure != nil {
 		return Output{}, w.failure
 	}
-	return Output{Text: w.out.String(), Margin: w.margin.lines}, nil
+	return Output{Text: w.out.String(), Margin: w.margin.lines, Added: w.added}, nil
 }
 
 // Lines returns the text of one box, and no margin.
 func (p *Page) Lines(root *Box) string {
 	w := writer{page: p, sink: sink{out: &lines.Builder{Marked: true}}}
 	w.root(root)
+	return w.out.String()
+}
+
+// LinesOutside returns all that a visitor sees outside some boxes.
+func (p *Page) LinesOutside(boxes []*Box) string {
+	for _, b := range boxes {
+		defer func(place Place) { b.Place = place }(b.Place)
+		b.Place = Excluded
+	}
+	w := writer{page: p, sink: sink{out: &lines.Builder{Marked: true}, place: Outside}}
+	w.root(p.Root())
 	return w.out.String()
 }
 
@@ -76,6 +91,7 @@ type sink struct {
 	place Place
 	// How many of each kind of element are open.
 	inPre, inControl, inItem int
+	added                    int
 	// afterBlock holds lines that follow the current block.
 	afterBlock []string
 	// spans says, for each column of the table, how many more rows the cell above takes.
@@ -128,7 +144,7 @@ func (w *writer) leaveOut(boxes []Box) (taken int) {
 		}
 	}
 	w.endBlock()
-	w.margin.addLines(w.place, w.out.String())
+	w.margin.addLines(w.out.String())
 	w.sink = text
 	return taken
 }

@@ -229,6 +229,7 @@ func (b *Builder) Border() {
 // a space or what follows would leave that open.
 func (b *Builder) Shift(mark byte, write func()) {
 	b.begin(rune(mark))
+	b.bareEnd = 0 // the new mark ends the last one
 	line, at := b.start, len(b.buf)
 	write()
 	if b.start != line || len(b.buf) <= at {

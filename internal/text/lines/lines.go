@@ -3,6 +3,7 @@
 package lines
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -94,3 +95,6 @@ func HasPhrase(words string, phrases ...string) bool {
 
 // IsAlphanumeric reports whether r is a letter or digit of any script.
 func IsAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Quote makes watched text fit into one short sentence.
+func Quote(text string) string { return fmt.Sprintf("%.120q", text) }

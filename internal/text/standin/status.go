@@ -1,15 +1,15 @@
-package extract
+package standin
 
 import (
 	"bytes"
-	"context"
 	"net/http"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/html"
 )
 
-// wallInHeader recognises the challenges that say so in a header.
-func wallInHeader(header http.Header) *record.Failure {
+// InHeader recognises the challenges that say so in a header.
+func InHeader(header http.Header) *record.Failure {
 	switch {
 	case header.Get("Cf-Mitigated") == "challenge":
 		return botWall("Cloudflare")
@@ -24,16 +24,16 @@ func wallInHeader(header http.Header) *record.Failure {
 }
 
 func botWall(vendor string) *record.Failure {
-	return fail(record.ReasonBotWall, "A bot check by %s came in place of the page.", vendor)
+	return record.Fail(record.ReasonBotWall, "A bot check by %s came in place of the page.", vendor)
 }
 
-// refusal names a reply whose status is not a success.
-func refusal(ctx context.Context, resp *record.Response, media media) *record.Failure {
-	if failure := wallInBody(ctx, resp, media); failure != nil {
+// Refusal names a reply whose status is not a success. The page, with its border drawn, is nil unless it is HTML.
+func Refusal(status int, body []byte, page *html.Page) *record.Failure {
+	if failure := wallInBody(body, page); failure != nil {
 		return failure
 	}
 	reason := record.ReasonHTTPStatus
-	switch resp.Status {
+	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		reason = record.ReasonAccessDenied
 	case http.StatusNotFound, http.StatusGone:
@@ -41,25 +41,18 @@ func refusal(ctx context.Context, resp *record.Response, media media) *record.Fa
 	case http.StatusTooManyRequests:
 		reason = record.ReasonRateLimited
 	}
-	if text := http.StatusText(resp.Status); text != "" {
-		return fail(reason, "The server answered %d %s.", resp.Status, text)
+	if text := http.StatusText(status); text != "" {
+		return record.Fail(reason, "The server answered %d %s.", status, text)
 	}
-	return fail(reason, "The server answered with status %d.", resp.Status)
+	return record.Fail(reason, "The server answered with status %d.", status)
 }
 
-func wallInBody(ctx context.Context, resp *record.Response, media media) *record.Failure {
-	body := decode(resp, media.format)
-	if media.format != formatHTML {
+func wallInBody(body []byte, page *html.Page) *record.Failure {
+	if page == nil {
 		return vendorWall(body[:min(len(body), 4096)])
 	}
-	p, failure := loadPage(ctx, body, false)
-	if failure != nil {
-		return nil
-	}
-	defer p.release()
-	p.markChrome(0)
-	if n := p.notice(); n != nil {
-		return n.wall(body)
+	if n := noticeOf(page, ""); n != nil {
+		return n.wall(body, true)
 	}
 	return nil
 }

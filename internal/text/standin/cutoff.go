@@ -1,4 +1,4 @@
-package extract
+package standin
 
 import (
 	"bytes"
@@ -10,7 +10,8 @@ import (
 // isCutOff reports whether a page stops before its end. HTML may leave out its last end tags, so their absence
 // alone proves nothing: the page must also stop inside something, or have shown that it closes what it opens.
 func isCutOff(body []byte) bool {
-	if mentionsAny(body[max(0, len(body)-64):], "</html", "</body") || bytes.Contains(body[max(0, len(body)-8192):], []byte("</html>")) {
+	end := bytes.ToLower(body[max(0, len(body)-64):])
+	if bytes.Contains(end, []byte("</html")) || bytes.Contains(end, []byte("</body")) || bytes.Contains(body[max(0, len(body)-8192):], []byte("</html>")) {
 		return false
 	}
 	var (

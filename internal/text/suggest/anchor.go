@@ -1,4 +1,5 @@
-package extract
+// Package suggest proposes a source's keys from its page: an anchor, a selector, rules for ignore.
+package suggest
 
 import (
 	"slices"
@@ -8,7 +9,8 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/text/html"
+	"fineprint.example/fineprint/internal/text/lines"
 )
 
 const (
@@ -36,39 +38,35 @@ var demonstratives = []string{
 	"esta", "estas", "estos", "presente", "presentes", "questa", "questi", "presenti", "estes", "deze", "dessa", "denna", "disse",
 }
 
-// bestAnchor returns words of the document that also occur in other, or "" where none would serve. An anchor must
-// outlast every edit and yet be missing from the site's other pages. Best is what a long text calls itself over and
-// over, such as "these Terms", since an index or a footer has only its name. Else it is that name.
-func (d *document) bestAnchor(other string) string {
-	var names []string
-	var surroundings string
-	text := d.Text[:min(len(d.Text), anchorReach)]
-	switch {
-	case d.page != nil:
-		names, surroundings = d.page.ownNames(), fold(d.page.textAroundContent())
-	case d.media.format == formatPDF:
-		first, _, _ := strings.Cut(text, "\n")
-		names = []string{first}
-	default: // data has no name, and a wrong reply seldom has its type
-		return ""
+// Anchor returns words of a text that also occur in another reading of it, or "" where none would serve. The page,
+// with its border drawn, is nil for a document such as a PDF.
+//
+// An anchor must outlast every edit and yet be missing from the site's other pages. Best is what a long text calls
+// itself over and over, such as "these Terms", since an index or a footer has only its name. Else it is that name.
+func Anchor(page *html.Page, text, other string) string {
+	text = text[:min(len(text), anchorReach)]
+	first, _, _ := strings.Cut(text, "\n")
+	names, title, surroundings := []string{first}, "", ""
+	if page != nil {
+		names, title, surroundings = ownNames(page, text), lines.Fold(page.Title), lines.Fold(page.WordsOutside())
 	}
-	folded, title, other := fold(text), fold(d.Title), fold(other)
+	folded, other := lines.Fold(text), lines.Fold(other)
 	serves := func(words string) bool {
 		return strings.Contains(other, words) && !strings.Contains(surroundings, words)
 	}
 	best, bestScore := "", 0
-	if phrase, uses := selfReference(text); uses >= recurring && serves(fold(phrase)) {
+	if phrase, uses := selfReference(text); uses >= recurring && serves(lines.Fold(phrase)) {
 		if best = phrase; uses >= 2*recurring { // with fewer, one rewrite may take them all, and a name is safer
 			return best
 		}
 	}
 	for rank, name := range names {
 		for _, phrase := range phrasesOf(name) {
-			length, whole, kind := len(strings.Fields(phrase)), fold(phrase) == fold(name), namesKind(phrase)
+			length, whole, kind := len(strings.Fields(phrase)), lines.Fold(phrase) == lines.Fold(name), namesKind(phrase)
 			if length == 1 {
 				phrase = stem(phrase)
 			}
-			words := fold(phrase)
+			words := lines.Fold(phrase)
 			uses := strings.Count(folded, words)
 			if uses == 0 || !serves(words) || !whole && length == 1 && !kind {
 				continue
@@ -84,7 +82,7 @@ func (d *document) bestAnchor(other string) string {
 }
 
 func namesKind(phrase string) bool {
-	words := plainWords(phrase)
+	words := lines.Words(phrase)
 	return slices.ContainsFunc(kindWords, func(kind string) bool { return strings.Contains(words, " "+kind) })
 }
 
@@ -99,7 +97,7 @@ func selfReference(text string) (string, int) {
 			continue
 		}
 		phrase := pointer + " " + stem(trimToLetters(words[i+1]))
-		key := fold(phrase)
+		key := lines.Fold(phrase)
 		if counts[key]++; counts[key] == 1 {
 			spellings[key] = phrase
 		}
@@ -133,57 +131,33 @@ func points(worth int, earned bool) int {
 
 // ownNames returns what the page may be called, the likeliest first: its heading, its title without the name of
 // the site, and those of its first lines that name a kind of text. Any other line is too easily rewritten.
-func (p *page) ownNames() (names []string) {
-	heading, content := p.heading()
-	parts := titleParts(p.title)
-	isSiteName := len(parts) > 1 && fold(heading) == fold(parts[len(parts)-1]) && len(heading) < len(parts[0]) && !namesKind(heading)
-	if heading != "" && !isSiteName {
-		names = append(names, heading)
+func ownNames(page *html.Page, text string) (names []string) {
+	const maxNameChars, opening = 70, 10
+	parts := page.TitleParts()
+	isName := func(b *html.Box) bool { return b.Is(atom.H1) && b.Chars > 0 && b.Chars < 2*maxNameChars && !isLogo(b) }
+	if h1 := page.Root().First(isName); h1 != nil {
+		heading := h1.Words()
+		isSiteName := len(parts) > 1 && lines.Fold(heading) == lines.Fold(parts[len(parts)-1]) && len(heading) < len(parts[0]) && !namesKind(heading)
+		if !isSiteName {
+			names = append(names, heading)
+		}
 	}
 	for i, part := range parts {
 		if namesKind(part) || i == 0 && len(parts) > 1 && len(strings.Fields(part)) > 1 {
 			names = append(names, part)
 		}
 	}
-	const opening = 10
-	for i, seen := content, 0; i < p.boxes[content].end && seen < opening; i++ {
-		if b := &p.boxes[i]; b.why != kept || b.names&nameDialog != 0 {
-			i = b.end - 1
-		} else if b.run > 0 {
-			if seen++; b.chars >= proseChars {
-				continue
-			}
-			if line := p.wordsOf(i); namesKind(line) && !strings.HasSuffix(line, ".") {
-				names = append(names, line)
-			}
+	all := lines.Split(text)
+	for _, line := range all[:min(len(all), opening)] {
+		if html.Length(line) < maxNameChars && namesKind(line) && !strings.HasSuffix(line, ".") && !strings.ContainsAny(line, "<[") {
+			names = append(names, line)
 		}
 	}
 	return names
 }
 
-// heading returns the words of the content's h1, and the box around the content.
-func (p *page) heading() (words string, content int32) {
-	s := survey{page: p}
-	s.findContent()
-	for i := s.first; i < s.end; i++ {
-		if b := &p.boxes[i]; (b.why != kept || b.names&nameDialog != 0) && i > s.first {
-			i = b.end - 1
-		} else if b.node.DataAtom == atom.H1 && b.holds&hasTitle != 0 && b.chars < 2*proseChars {
-			return p.wordsOf(i), s.around()
-		}
-	}
-	return "", s.around()
-}
-
-// textAroundContent returns the lines that are kept although they lie outside the content.
-func (p *page) textAroundContent() string {
-	s := survey{page: p}
-	s.findContent()
-	var inside []int32
-	for i := max(s.first, 1); i < s.end; i = p.boxes[i].end {
-		inside = append(inside, i)
-	}
-	return p.textOutside(inside)
+func isLogo(heading *html.Box) bool {
+	return heading.First(func(b *html.Box) bool { return b.Role == html.Link && b.Chars == heading.Chars }) != nil
 }
 
 // phrasesOf returns the runs of words in a name that cross no punctuation or number, and that neither start nor
@@ -192,7 +166,7 @@ func phrasesOf(name string) (phrases []string) {
 	words := strings.Fields(name)
 	words = words[:min(len(words), 3*maxAnchorWords)]
 	weighty := func(word string) bool {
-		chars, _ := measure(trimToLetters(word))
+		chars := html.Length(trimToLetters(word))
 		first, _ := utf8.DecodeRuneInString(trimToLetters(word))
 		return chars > 3 || chars == 3 && unicode.IsUpper(first) && !slices.Contains([]string{"the", "and", "our", "for"}, strings.ToLower(trimToLetters(word)))
 	}
@@ -211,16 +185,4 @@ func phrasesOf(name string) (phrases []string) {
 		}
 	}
 	return phrases
-}
-
-func (d *document) anchorMissing(anchor string) *record.Failure {
-	failure := fail(record.ReasonAnchorMissing, "The text does not hold the anchor %s.", quote(anchor))
-	const look = "Open the page in a browser; "
-	switch replacement := d.bestAnchor(d.Text); {
-	case d.page != nil && containsFolded(d.page.wordsOf(0), fold(anchor)) && replacement != "":
-		failure.Hint = look + "the anchor stands only in a part that is left out. If it is the right page, set anchor = " + quote(replacement) + "."
-	case replacement != "":
-		failure.Hint = look + "if it is still the right one, set anchor = " + quote(replacement) + ", and else update url."
-	}
-	return failure
 }

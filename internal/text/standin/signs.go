@@ -1,10 +1,10 @@
-package extract
+package standin
 
-// The signs by which a short page is known to stand in for another. Phrases are in the form of plainWords: lower
+// The signs by which a short page is known to stand in for another. Phrases are in the form of lines.Words: lower
 // case, with a space for each run of punctuation.
 
-// wallMarks occur in the source of a vendor's challenge or block page. What a vendor adds to every page that it
-// protects, and a captcha in a form, are no such mark.
+// wallMarks occur in the source of a vendor's challenge or block page. Some are also added to every page that the
+// vendor protects.
 var wallMarks = []struct{ mark, vendor string }{
 	{"_cf_chl_opt", "Cloudflare"},
 	{"cf-browser-verification", "Cloudflare"},
@@ -30,6 +30,13 @@ var wallMarks = []struct{ mark, vendor string }{
 	{"validate.perfdrive.com", "Radware"},
 	{"/_fs-ch-", "Fastly"},
 	{"Vercel Security Checkpoint", "Vercel"},
+}
+
+// checkWords are those in which a vendor's page explains itself.
+var checkWords = []string{
+	"your browser", "your connection", "your request", "human", "robot", "bot", "bots", "captcha", "verify", "verifying", "verification",
+	"automated", "blocked", "denied", "rejected", "security check", "firewall", "ddos", "ray id", "incident id", "support id",
+	"enable javascript", "checking", "unblock", "permission to access",
 }
 
 var wallPhrases = []string{
@@ -118,4 +125,4 @@ var noticeWords = []string{
 }
 
 // discussionWords show that a headline explains an error, as a help page does, and does not report one.
-var discussionWords = []string{" how to ", " what to do ", " if ", " why ", " when ", " means ", " fix ", " troubleshooting ", " handling ", " errors "}
+var discussionWords = []string{"how to", "what to do", "if", "why", "when", "means", "fix", "troubleshooting", "handling", "errors"}

@@ -1,0 +1,55 @@
+package border
+
+import "fineprint.example/fineprint/internal/text/html"
+
+// menuLinks is how many links it takes to make a menu.
+const menuLinks = 3
+
+// withoutMenus returns the parts of a body that the page does not declare as content, less the menus above its title
+// and below its text. Many pages have no element that sets the two apart.
+func (p *page) withoutMenus(body, title *html.Box) (parts []*html.Box) {
+	whole := p.size(body)
+	for body != nil {
+		var wrapper, previous *html.Box
+		passed := int32(0) // of the unlinked text
+		for child := range body.Children() {
+			if child.Place != html.InText {
+				continue
+			}
+			own := p.size(child)
+			// Where the links outweigh the prose, they are what the page is about.
+			isMinor := own.chars < whole.prose
+			isAbove := title != nil && child.Index < title.Index && !child.Contains(title) || title == nil && passed < whole.unlinked()/5 && isMinor
+			isBelow := passed >= whole.unlinked()/5*3 && isMinor && !p.isListInText(child, previous)
+			switch {
+			case wrapper == nil && wraps(child, own, whole):
+				wrapper = child
+			case (isAbove || isBelow) && p.isMenu(child) && countPrices(child, shopPrices) < shopPrices:
+			default:
+				parts = append(parts, child)
+			}
+			if passed += own.unlinked(); own.chars > 0 {
+				previous = child
+			}
+		}
+		body = wrapper
+	}
+	return parts
+}
+
+// wraps reports whether b is a mere container around the text, which may hold the menus too.
+func wraps(b *html.Box, own, whole size) bool {
+	return own.prose == whole.prose && own.unlinked() > whole.unlinked()/5*4 && !b.IsText() && !isContent(b) && !isFlow(b)
+}
+
+// isMenu reports whether b is mostly made of links.
+func (p *page) isMenu(b *html.Box) bool {
+	own := p.size(b)
+	return b.Block && own.links >= menuLinks && own.linked >= own.unlinked()
+}
+
+// isListInText reports whether a group of links belongs to the text before it: it is written as a piece of that
+// text, or stands under one heading.
+func (p *page) isListInText(b, previous *html.Box) bool {
+	return previous != nil && (previous.Role == html.Heading || isFlow(b) && isFlow(previous)) || p.size(b).headings == 1 && startsWithHeading(b)
+}

@@ -1,0 +1,66 @@
+package border
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"fineprint.example/fineprint/internal/text/html"
+)
+
+func isH1(b *html.Box) bool { return b.Is(atom.H1) && b.Chars > 0 }
+
+// titles returns the page's first h1, and the title of its body: the first h1 in it, or else the last before it.
+// Either may be nil, or lie in the page's header.
+func (p *page) titles(body *html.Box) (first, title *html.Box) {
+	p.root.Walk(func(b *html.Box) bool {
+		if isH1(b) && b.Place == html.InText {
+			first = cmp.Or(first, b)
+			isCloser := b.Index < body.Index && !b.Contains(body) || body.Contains(b) && (title == nil || !body.Contains(title))
+			if isCloser && !isLogo(b) {
+				title = b
+			}
+		}
+		return b.Chars > 0 && (b.Place == html.InText || b.Place == html.InHeader)
+	})
+	return first, title
+}
+
+// isLogo reports whether a heading is the site's name, which leads to its home page.
+func isLogo(heading *html.Box) bool {
+	isLink := func(b *html.Box) bool { return b.Role == html.Link }
+	link := cmp.Or(heading.Closest(isLink), heading.First(isLink))
+	if link == nil || link.Chars < heading.Chars || isInContent(heading) {
+		return false
+	}
+	target, err := url.Parse(link.Attr("href"))
+	return err != nil || len(target.Path) <= len("/en-us/") && target.Fragment == "" || strings.HasPrefix(target.Path, "/index.")
+}
+
+// titleBlock returns a title with what stands between it and its text, such as a date or a summary. In the page's
+// header, that is what follows the title there.
+func (p *page) titleBlock(title, body *html.Box) (parts []*html.Box) {
+	isHeader := func(b *html.Box) bool { return b.Place == html.InHeader }
+	header := title.Closest(isHeader)
+	around := title.Closest(func(b *html.Box) bool { return b.Contains(body) })
+	if body.Contains(title) {
+		around = cmp.Or(header, title)
+	}
+	around.Walk(func(b *html.Box) bool {
+		switch own := p.size(b); {
+		case b == title:
+			parts = append(parts, b)
+		case b.Contains(title), b.Contains(body) && b != body:
+			return true
+		case b.Index < title.Index, b.Index >= body.Index && !body.Contains(title), b.Place != html.InText:
+		case p.isMenu(b) && !isInContent(b):
+		case header != nil && header.Contains(b) && (own.linked > own.unlinked() || own.fields > 0): // the header's own controls
+		default:
+			parts = append(parts, b)
+		}
+		return false
+	})
+	return parts
+}
