@@ -158,6 +158,18 @@ func (v *visit) readFrame(ctx context.Context, u *url.URL, above []string) (*ext
 	return nil, failure
 }
 
+// emptiedFrame doubts a text in which a frame's address stands where the text before had none, as a collapse is doubted.
+// A frame that comes back empty is far more often an outage than an edit.
+func emptiedFrame(frames []string, before, text string) *record.Failure {
+	for _, address := range frames {
+		address, _, _ = strings.Cut(address, "?")
+		if shown := "<" + address + ">"; before != "" && strings.Contains(text, shown) && !strings.Contains(before, shown) {
+			return fail(record.ReasonCollapsed, "The frame %.200s holds no text.", address)
+		}
+	}
+	return nil
+}
+
 // mayHoldText spares the download of a film.
 func mayHoldText(contentType string) bool {
 	kind, _, _ := strings.Cut(strings.ToLower(contentType), "/")

@@ -72,6 +72,18 @@ func TestAFrameThatFailsIsAFailedRead(t *testing.T) {
 	}
 }
 
+func TestAFrameThatComesBackEmptyTakesTwoReads(t *testing.T) {
+	w := newWatcher(t, "")
+	w.html("/d/", frame("/fees?v=1"))
+	w.serve("/fees", "text/html", "<p>Fee 3</p>")
+	w.want("changed baseline")
+	w.serve("/fees", "text/html", "<!doctype html><div id=root></div><script src=/app.js></script>")
+	w.holds(w.want("unreadable collapsed").Collapse.Detail, "frame http://partner.example/fees")
+	w.want("changed change")
+	w.html("/d/", "<p>Rate 1</p>"+frame("/fees?v=1"))
+	w.want("changed change")
+}
+
 func TestFollow(t *testing.T) {
 	w := newWatcher(t, "follow = 'service LEVEL'")
 	link := func(address string) {

@@ -8,6 +8,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"fmt"
@@ -206,7 +207,8 @@ func (a *step) sight(r *Reading, share *share, got gathered) (err error) {
 		if err != nil {
 			return err
 		}
-		r.Collapse = track.Collapsed(before, got.text[0].Text)
+		text := got.text[0].Text
+		r.Collapse = cmp.Or(track.Collapsed(before, text), emptiedFrame(got.pages[""].frames, before, text))
 	}
 	r.Proven, err = a.onlyRulesMoved(ctx, r, share, got)
 	return err

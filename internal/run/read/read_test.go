@@ -70,6 +70,23 @@ func TestACollapseTakesTwoReads(t *testing.T) {
 	w.holds(w.kept("", ""), "!Clause")
 }
 
+func TestAnItemThatDropsOffAFeedIsNoChange(t *testing.T) {
+	w := newWatcher(t, "")
+	publish := func(numbers ...int) {
+		items := ""
+		for _, n := range numbers {
+			items += fmt.Sprintf("<item><title>Notice %d</title><guid>%[1]d</guid><pubDate>%02[1]d Feb 2027 08:00:00 GMT</pubDate></item>", n)
+		}
+		w.serve("/d/", "application/rss+xml", `<rss version="2.0"><channel><title>Notices</title>`+items+"</channel></rss>")
+	}
+	publish(3, 2, 1)
+	w.want("changed baseline")
+	publish(3, 2)
+	w.want("unchanged")
+	publish(4, 3, 2)
+	w.want("changed change")
+}
+
 func TestASecondRequestFindsTheLinesThatNeverRest(t *testing.T) {
 	for name, keys := range map[string]string{"page": "", "site": "scope = 'site'"} {
 		t.Run(name, func(t *testing.T) {

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -29,13 +30,15 @@ type siteRead struct {
 	src   *source.Source
 	spool *evidence.Spool
 	// doubt, if set, may fail a page other than the start page for its text.
-	doubt func(address, text string) *record.Failure
+	doubt doubt
 
 	pages map[string]spooledPage // those that are watched, by path
 	start string                 // the start page's path
 	size  int64                  // of their texts
 	stop  context.CancelFunc
 }
+
+type doubt func(address, text string, frames []string) *record.Failure
 
 type spooledPage struct {
 	gatheredPage
@@ -81,7 +84,7 @@ func (s *siteRead) visit(ctx context.Context, request fetch.Request, start bool)
 	}
 	result, failure := v.text(ctx)
 	if failure == nil && !start && s.doubt != nil {
-		failure = s.doubt(request.URL, result.Text)
+		failure = s.doubt(request.URL, result.Text, v.frames)
 	}
 	visited := crawl.Visit{URL: resp.URL, Failure: failure, Links: linkTargets(result.Hyperlinks)}
 	if failure != nil {
@@ -181,12 +184,12 @@ func (a *step) readSite(ctx context.Context, r *Reading) error {
 		return err
 	}
 	startNow, _ := got.text.Page(s.start)
-	r.Collapse = track.Collapsed(startBefore, startNow)
+	r.Collapse = cmp.Or(track.Collapsed(startBefore, startNow), emptiedFrame(got.pages[s.start].frames, startBefore, startNow))
 	return nil
 }
 
 // pageDoubt fails a page whose text collapsed, unless the crawl before has done so already.
-func (a *step) pageDoubt(previous *record.Site, lastGood map[string]record.Object, firstErr *error) func(address, text string) *record.Failure {
+func (a *step) pageDoubt(previous *record.Site, lastGood map[string]record.Object, firstErr *error) doubt {
 	if previous == nil {
 		return nil
 	}
@@ -195,7 +198,7 @@ func (a *step) pageDoubt(previous *record.Site, lastGood map[string]record.Objec
 		failures[page.Path] = page.Failure
 	}
 	var once sync.Once
-	return func(address, text string) *record.Failure {
+	return func(address, text string, frames []string) *record.Failure {
 		u, err := url.Parse(address)
 		if err != nil {
 			return nil
@@ -204,6 +207,11 @@ func (a *step) pageDoubt(previous *record.Site, lastGood map[string]record.Objec
 		before, err := a.pageText(a.stop, lastGood[path])
 		if err != nil {
 			once.Do(func() { *firstErr = err })
+		}
+		if last := failures[path]; last == nil || last.Reason != record.ReasonCollapsed {
+			if failure := emptiedFrame(frames, before, text); failure != nil {
+				return failure
+			}
 		}
 		return track.PageCollapsed(failures[path], before, text)
 	}

@@ -106,7 +106,7 @@ func mainPart(rules record.Rules) string {
 // text reads the document.
 func (v *visit) text(ctx context.Context) (extract.Result, *record.Failure) {
 	o := v.options
-	if !v.skipFrames {
+	if o.Earlier = v.earlier; !v.skipFrames {
 		o.ReadFrame = v.frameReader(ctx, []string{v.parts[evidence.Part{Inner: v.main()}].URL})
 	}
 	result, failure := v.extract(ctx, v.main(), o)
