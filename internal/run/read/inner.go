@@ -40,7 +40,7 @@ func (v *visit) document(ctx context.Context) (*record.Response, *record.Failure
 		return nil, failure
 	}
 	if v.followed = link.String(); !siteOf(v.src).Reaches(link) {
-		failure = fail(record.ReasonRedirectRefused, "The link leads to another site: %s.", fetch.Display(link))
+		failure = record.Fail(record.ReasonRedirectRefused, "The link leads to another site: %s.", fetch.Display(link))
 		failure.Hint = fmt.Sprintf("If the document is kept there, list %s in allow_hosts.", link.Hostname())
 		return nil, failure
 	}
@@ -63,11 +63,11 @@ func (v *visit) followedLink(ctx context.Context) (*url.URL, *record.Failure) {
 	case failure != nil && (!found || !isBlank(failure)):
 		return nil, failure
 	case !found:
-		return nil, fail(record.ReasonLinkMissing, "No link on the page has %q in its words or its address.", rules.Follow)
+		return nil, record.Fail(record.ReasonLinkMissing, "No link on the page has %q in its words or its address.", rules.Follow)
 	}
 	u, err := url.Parse(link.URL)
 	if err != nil {
-		return nil, fail(record.ReasonLinkMissing, "The link with %q has no valid address.", rules.Follow)
+		return nil, record.Fail(record.ReasonLinkMissing, "The link with %q has no valid address.", rules.Follow)
 	}
 	u.Fragment = ""
 	return u, nil
@@ -164,7 +164,7 @@ func emptiedFrame(frames []string, before, text string) *record.Failure {
 	for _, address := range frames {
 		address, _, _ = strings.Cut(address, "?")
 		if shown := "<" + address + ">"; before != "" && strings.Contains(text, shown) && !strings.Contains(before, shown) {
-			return fail(record.ReasonCollapsed, "The frame %.200s holds no text.", address)
+			return record.Fail(record.ReasonCollapsed, "The frame %.200s holds no text.", address)
 		}
 	}
 	return nil
@@ -177,7 +177,7 @@ func mayHoldText(contentType string) bool {
 }
 
 func frameLimit(reason record.Reason, format string, limit any) *record.Failure {
-	failure := fail(reason, format, limit)
+	failure := record.Fail(reason, format, limit)
 	failure.Hint = leaveFramesOut
 	return failure
 }
@@ -188,7 +188,7 @@ func failureOf(what string, u *url.URL, cause *record.Failure) *record.Failure {
 	failure := *cause
 	failure.Detail = fmt.Sprintf("The %s %s was not read. %s", what, fetch.Display(u), cause.Detail)
 	if cause.Reason == record.ReasonNotFound {
-		failure.Reason = record.ReasonHTTPStatus
+		failure.Reason = record.ReasonErrorPage
 	}
 	return &failure
 }

@@ -36,7 +36,7 @@ func TestAFrameThatFailsIsAFailedRead(t *testing.T) {
 		outcome, keys string
 		damage        func(*watcher)
 	}{
-		"gone":      {"error http_status", "", func(w *watcher) { w.status("/fees", http.StatusNotFound) }},
+		"gone":      {"unreadable error_page", "", func(w *watcher) { w.status("/fees", http.StatusNotFound) }},
 		"down":      {"error http_status", "", func(w *watcher) { w.status("/fees", http.StatusBadGateway) }},
 		"forbidden": {"unreadable robots_forbids", "", func(w *watcher) { w.serve("/robots.txt", "text/plain", "User-agent: *\nDisallow: /fees") }},
 		"private":   {"error address_refused", "", func(w *watcher) { w.serve("/fees", "text/html", frame("http://lan.partner.example/")) }},
@@ -98,7 +98,7 @@ func TestFollow(t *testing.T) {
 	w.serve("/sla-v1", "text/plain", "Uptime 99.5%")
 	w.want("changed change")
 	link("http://files.partner.example/sla-v2")
-	w.holds(w.want("error http_status").Failure.Detail, "linked document http://files.partner.example/sla-v2", "404")
+	w.holds(w.want("unreadable error_page").Failure.Detail, "linked document http://files.partner.example/sla-v2", "404")
 	w.serve("files.partner.example/sla-v2", "text/plain", "Uptime 99.5%")
 	w.want("unchanged")
 

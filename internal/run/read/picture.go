@@ -109,7 +109,7 @@ func (a *step) shoot(ctx context.Context, r *Reading, path string, rules record.
 		}
 		first = cmp.Or(first, a.credentials.HideInFailure(failure))
 	}
-	return nil, cmp.Or(first, fail(record.ReasonUnsupportedType, "It is not a web page."))
+	return nil, cmp.Or(first, record.Fail(record.ReasonUnsupportedType, "It is not a web page."))
 }
 
 // placeOf chooses the page to picture, and the lines to mark in its two versions. Without a changed page it is a new one,

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 
 	"golang.org/x/sync/semaphore"
 
-	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/run/session"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/text/extract"
@@ -96,8 +94,4 @@ func (s *share) take(ctx context.Context, size int64) error {
 func (s *share) release() {
 	s.room.Release(s.held)
 	s.held = 0
-}
-
-func fail(reason record.Reason, format string, args ...any) *record.Failure {
-	return &record.Failure{Reason: reason, Detail: fmt.Sprintf(format, args...)}
 }

@@ -123,7 +123,7 @@ func (a *step) settle(r *Reading, err error) error {
 	if err == nil || a.stop.Err() == nil && !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	r.Failure, r.bundle = fail(record.ReasonBudget, "The run ended before the page was read."), nil
+	r.Failure, r.bundle = record.Fail(record.ReasonBudget, "The run ended before the page was read."), nil
 	return nil
 }
 

@@ -62,7 +62,7 @@ func (s *siteRead) crawl(ctx context.Context, previous *record.Site) (*record.Si
 }
 
 func siteTooLarge() *record.Failure {
-	failure := fail(record.ReasonTooLarge, "The site's pages hold more than %s of text.", fetch.Size(maxSiteText))
+	failure := record.Fail(record.ReasonTooLarge, "The site's pages hold more than %s of text.", fetch.Size(maxSiteText))
 	failure.Hint = "Divide it among several sources with path_prefix, or leave pages out with exclude_paths."
 	return failure
 }
@@ -80,7 +80,7 @@ func (s *siteRead) visit(ctx context.Context, request fetch.Request, start bool)
 	}
 	kind := media.Of(resp)
 	if !start && resp.Status/100 == 2 && kind.Format != media.HTML && !kind.IsDocument() {
-		return crawl.Visit{URL: resp.URL, Failure: fail(record.ReasonUnsupportedType, "The reply is neither a web page nor a document.")}
+		return crawl.Visit{URL: resp.URL, Failure: record.Fail(record.ReasonUnsupportedType, "The reply is neither a web page nor a document.")}
 	}
 	result, failure := v.text(ctx)
 	if failure == nil && !start && s.doubt != nil {

@@ -70,7 +70,7 @@ func (v *visit) part(part evidence.Part, fresh func() (*record.Response, *record
 		resp, _ = v.kept(part) // one that cannot be read back is as good as none
 	}
 	if resp == nil && v.offline {
-		return nil, fail(record.ReasonNotFound, "The reply is not kept.")
+		return nil, record.Fail(record.ReasonNotFound, "The reply is not kept.")
 	}
 	if resp == nil {
 		var failure *record.Failure
@@ -114,7 +114,7 @@ func (v *visit) text(ctx context.Context) (extract.Result, *record.Failure) {
 	// Stars have replaced a credential in each reply. But markup, an encoding or a PDF can hold one in other bytes.
 	credentials := v.credentials.Of(siteOf(v.src))
 	if credentials.ShowIn(result.Text) || credentials.ShowIn(result.Margin) {
-		failure = fail(record.ReasonCredentialShown, "The page repeats its host's credential in a form that cannot be taken out, so nothing of it was kept.")
+		failure = record.Fail(record.ReasonCredentialShown, "The page repeats its host's credential in a form that cannot be taken out, so nothing of it was kept.")
 		result = extract.Result{}
 	}
 	if failure != nil {

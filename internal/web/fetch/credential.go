@@ -91,9 +91,9 @@ func (c Credentials) Header(u *url.URL, settings source.Request) (http.Header, *
 		case one.Host != host:
 			continue
 		case one.value == "":
-			return nil, fail(record.ReasonCredential, "The credential for %s is missing: %s is not set.", host, one.Env)
+			return nil, record.Fail(record.ReasonCredential, "The credential for %s is missing: %s is not set.", host, one.Env)
 		case !httpguts.ValidHeaderFieldValue(one.value):
-			return nil, fail(record.ReasonCredential, "The credential for %s cannot be sent: %s holds a line break or a control character.", host, one.Env)
+			return nil, record.Fail(record.ReasonCredential, "The credential for %s cannot be sent: %s holds a line break or a control character.", host, one.Env)
 		case header == nil:
 			header = http.Header{}
 		}

@@ -29,12 +29,8 @@ type connectError struct {
 func (e *connectError) Error() string { return e.err.Error() }
 func (e *connectError) Unwrap() error { return e.err }
 
-func fail(reason record.Reason, format string, args ...any) *record.Failure {
-	return &record.Failure{Reason: reason, Detail: fmt.Sprintf(format, args...)}
-}
-
 func outOfBudget() *record.Failure {
-	return fail(record.ReasonBudget, "The run ended before the page was read.")
+	return record.Fail(record.ReasonBudget, "The run ended before the page was read.")
 }
 
 // explain words an error. The wording holds nothing that differs between two tries, such as a local port.
@@ -47,57 +43,57 @@ func explain(err error, e *exchange) *record.Failure {
 	case is[*guard.RefusedError](err):
 		return refusal(record.ReasonAddressRefused, "The address was refused", err)
 	case ofProxy:
-		return fail(record.ReasonProxy, "No request went to %s: %s.", host, proxy.Why)
+		return record.Fail(record.ReasonProxy, "No request went to %s: %s.", host, proxy.Why)
 	case is[*fs.PathError](err):
-		failure := fail(record.ReasonTooLarge, "A large reply needs a temporary file, and none could be written.")
+		failure := record.Fail(record.ReasonTooLarge, "A large reply needs a temporary file, and none could be written.")
 		failure.Hint = "Make room in the folder for temporary files, or name another in TMPDIR."
 		return failure
 	case errors.Is(err, errTooLarge):
-		return fail(record.ReasonTooLarge, "The reply is larger than max_bytes, which is %s.", Size(e.limit))
+		return record.Fail(record.ReasonTooLarge, "The reply is larger than max_bytes, which is %s.", Size(e.limit))
 	case errors.Is(err, errCutOff):
-		return fail(record.ReasonCutOff, "The reply broke off before its end.")
+		return record.Fail(record.ReasonCutOff, "The reply broke off before its end.")
 	case errors.Is(err, errMalformed):
-		return fail(record.ReasonMalformed, "The reply is not compressed in the way that it declares.")
+		return record.Fail(record.ReasonMalformed, "The reply is not compressed in the way that it declares.")
 	case errors.Is(err, errUnwanted):
-		return fail(record.ReasonUnsupportedType, "The reply is neither a web page nor a document.")
+		return record.Fail(record.ReasonUnsupportedType, "The reply is neither a web page nor a document.")
 	case resolving && dns.IsNotFound:
-		return fail(record.ReasonDNS, "The name %s is not known.", host)
+		return record.Fail(record.ReasonDNS, "The name %s is not known.", host)
 	case errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded):
-		return fail(record.ReasonTimeout, "No complete reply came from %s within %s.", host, e.settings.Timeout)
+		return record.Fail(record.ReasonTimeout, "No complete reply came from %s within %s.", host, e.settings.Timeout)
 	case resolving:
-		failure := fail(record.ReasonDNS, "The name %s could not be looked up.", host)
+		failure := record.Fail(record.ReasonDNS, "The name %s could not be looked up.", host)
 		failure.Hint = record.ReasonNetwork.Advice()
 		return failure
 	case connecting && connect.handshake && !is[*os.SyscallError](err) && !errors.Is(err, io.EOF):
 		return explainTLS(err, host)
 	case connecting:
-		return fail(record.ReasonNetwork, "There was no connection to %s%s.", host, systemCause(err))
+		return record.Fail(record.ReasonNetwork, "There was no connection to %s%s.", host, systemCause(err))
 	}
-	return fail(record.ReasonNetwork, "No valid reply came from %s%s.", host, systemCause(err))
+	return record.Fail(record.ReasonNetwork, "No valid reply came from %s%s.", host, systemCause(err))
 }
 
 func explainTLS(err error, host string) *record.Failure {
 	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](err)
 	switch {
 	case is[x509.HostnameError](err):
-		return fail(record.ReasonTLS, "The certificate of %s is for another name.", host)
+		return record.Fail(record.ReasonTLS, "The certificate of %s is for another name.", host)
 	case isInvalid && invalid.Reason == x509.Expired:
-		return fail(record.ReasonTLS, "The certificate of %s has expired or is not yet valid.", host)
+		return record.Fail(record.ReasonTLS, "The certificate of %s has expired or is not yet valid.", host)
 	case is[x509.UnknownAuthorityError](err):
-		failure := fail(record.ReasonTLS, "The certificate of %s does not lead to an authority that this machine trusts.", host)
+		failure := record.Fail(record.ReasonTLS, "The certificate of %s does not lead to an authority that this machine trusts.", host)
 		failure.Hint = "If it is from your company's own authority, name that one's certificate in SSL_CERT_FILE. Otherwise tell the site's owner."
 		return failure
 	case is[*tls.CertificateVerificationError](err):
-		return fail(record.ReasonTLS, "The certificate of %s is not valid.", host)
+		return record.Fail(record.ReasonTLS, "The certificate of %s is not valid.", host)
 	}
-	failure := fail(record.ReasonTLS, "No encrypted connection could be agreed with %s.", host)
+	failure := record.Fail(record.ReasonTLS, "No encrypted connection could be agreed with %s.", host)
 	failure.Hint = "Check that the page opens with https in a browser, and tell the site's owner if it does not."
 	return failure
 }
 
 // refusal words an error of the guard, and names the one key that would open it.
 func refusal(reason record.Reason, lead string, err error) *record.Failure {
-	failure := fail(reason, "%s.", lead)
+	failure := record.Fail(reason, "%s.", lead)
 	if refused, ok := errors.AsType[*guard.RefusedError](err); ok {
 		failure.Detail = lead + ": " + refused.Why + "."
 		failure.Hint = "No setting allows this: find another address for the text."

@@ -74,7 +74,7 @@ func (c *Client) get(ctx context.Context, r Request, credentials Credentials) (*
 		ask.etag, ask.lastModified = "", ""
 		switch {
 		case resp.Status == http.StatusNotModified && !conditional:
-			return nil, fail(record.ReasonHTTPStatus, "The server answered 304 Not Modified to a request that named no earlier reply.")
+			return nil, record.Fail(record.ReasonHTTPStatus, "The server answered 304 Not Modified to a request that named no earlier reply.")
 		case resp.Status == http.StatusNotModified && contradicts(resp.Header, r):
 			continue
 		case !isRedirect(resp):
@@ -83,14 +83,14 @@ func (c *Client) get(ctx context.Context, r Request, credentials Credentials) (*
 			}
 			return resp, nil
 		case redirects == maxRedirects:
-			return nil, fail(record.ReasonTooManyRedirects, "The page redirects more than %d times.", maxRedirects)
+			return nil, record.Fail(record.ReasonTooManyRedirects, "The page redirects more than %d times.", maxRedirects)
 		}
 		redirects++
 		if failure := ask.follow(resp, r.Settings); failure != nil {
 			return nil, failure
 		}
 		if !r.Reaches(ask.url) {
-			return nil, fail(record.ReasonRedirectRefused, "The page redirects to another host: %s.", Display(ask.url))
+			return nil, record.Fail(record.ReasonRedirectRefused, "The page redirects to another host: %s.", Display(ask.url))
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (c *Client) obeyRobots(ctx context.Context, u *url.URL, settings source.Req
 	}
 	rules, failure := c.Robots(ctx, u, settings)
 	if failure == nil && !rules.Allows(u.RequestURI()) {
-		return fail(record.ReasonRobotsForbids, "The site's robots.txt forbids reading %s.", Display(u))
+		return record.Fail(record.ReasonRobotsForbids, "The site's robots.txt forbids reading %s.", Display(u))
 	}
 	return failure
 }
@@ -106,11 +106,11 @@ func (c *Client) robotsRules(resp *record.Response) (*robots.Rules, *record.Fail
 	case resp.Status/100 == 4 && resp.Status != http.StatusTooManyRequests:
 		return new(robots.Rules), nil
 	}
-	failure := robotsUnreachable(fail(record.ReasonHTTPStatus, "The server answered with status %d.", resp.Status))
+	failure := robotsUnreachable(record.Fail(record.ReasonHTTPStatus, "The server answered with status %d.", resp.Status))
 	failure.RetryAfter = wait.RetryAfter(resp.Header, c.options.Now())
 	return nil, failure
 }
 
 func robotsUnreachable(cause *record.Failure) *record.Failure {
-	return fail(record.ReasonRobotsUnreachable, "The site's robots.txt could not be read, so no page was requested. %s", cause.Detail)
+	return record.Fail(record.ReasonRobotsUnreachable, "The site's robots.txt could not be read, so no page was requested. %s", cause.Detail)
 }
