@@ -66,4 +66,6 @@ type Recipient struct {
 type Delivery struct {
 	To     Recipient `json:"to"`
 	Digest Digest    `json:"digest"`
+	// Refused is set once the recipient took exception to this very digest.
+	Refused bool `json:"refused,omitempty"`
 }

@@ -70,8 +70,8 @@ type Batch struct {
 	Members []Member  `json:"members,omitempty"`
 	End     BatchEnd  `json:"end,omitempty"`
 
-	// Commit holds exactly the members, and is empty while that is still to be cut.
-	Commit Object `json:"commit,omitempty"`
+	// Pushed is set while the branch holds exactly the members.
+	Pushed bool `json:"pushed,omitempty"`
 	// Edited is set once a person has pushed to the branch, which is then never moved or deleted.
 	Edited bool `json:"edited,omitempty"`
 
@@ -95,7 +95,7 @@ type ClosedPull struct {
 	Source string    `json:"source"`
 	N      int       `json:"n"`
 	Pull   int       `json:"pull"`
-	Why    EventType `json:"why"`           // EventRejected or EventSuperseded
+	Why    EventType `json:"why"`           // EventRejected, EventSuperseded or EventRenamed
 	Said   PullNote  `json:"said,omitzero"` // zero until a note is written
 }
 

@@ -1,49 +1,82 @@
 package plan
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/review/claim"
-	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/source"
 )
 
-// IsNews reports whether people should hear of an event. Of failures they hear the first and the third in a row.
+// IsNews reports whether an event goes into the next digest. Of failures in a row, those are the first, the third,
+// and each with a new cause.
 func IsNews(e record.Event) bool {
 	switch e.Type {
 	case record.EventObserved, record.EventOpened, record.EventSuperseded:
 		return false
 	case record.EventFailed:
-		return e.Count == 1 || e.Count == 3
+		return e.Count == 1 || e.Count == 3 || e.Was != ""
 	}
 	return true
 }
 
-// Desk is what a digest is made from.
-type Desk struct {
+// Digester decides when a digest is cut, what it says and who gets it.
+type Digester struct {
 	Archive *record.Archive
 	States  []*record.State
 	Config  *source.Config
 	Now     time.Time
+	// OnForge is set where the archive is reviewed on a forge, whether or not this run can reach it.
+	OnForge bool
 	// Renewing reports whether a source is read well and on time, so that its freshness is not running out.
 	Renewing func(*record.State) bool
 }
 
-// NewDay reports whether no digest was cut yet today.
-func (d Desk) NewDay() bool {
+// newDay reports whether no digest was cut yet today. One that is dated in the future does not count.
+func (d Digester) newDay() bool {
 	day := func(t time.Time) string { return t.In(d.Config.Settings.Location).Format(time.DateOnly) }
-	return d.Archive.Digests == 0 || day(d.Now) > day(d.Archive.DigestAt)
+	return d.Archive.Digests == 0 || day(d.Now) > day(d.Archive.DigestAt) || record.InFuture(d.Archive.DigestAt, d.Now)
 }
 
-// Untold returns the problems that no digest named today, so that one which lasts is said once a day.
-func (d Desk) Untold(problems []record.Event) []record.Event {
+// Due reports whether to cut a digest: on the day's first run, and on a later one with news. Learned says that the
+// run has something to record, and cutBefore that it has cut a digest already.
+func (d Digester) Due(learned, cutBefore bool) bool {
+	heard := d.OnForge || learned || len(Recipients(d.Config)) > 0 // else it would be a ledger entry for one terminal
+	if !cutBefore && heard && (d.newDay() || d.Config.Settings.DigestEveryRun) {
+		return true
+	}
+	// A note on the margin waits for the next digest, and so does trouble in delivering this run's.
+	return slices.ContainsFunc(d.Archive.News, func(e record.Event) bool {
+		return e.Type != record.EventMargin && (!cutBefore || e.Type != record.EventProblem)
+	})
+}
+
+// apiWarning is how long before the end of the forge's API version the digest names it.
+const apiWarning = 30 * 24 * time.Hour
+
+// Problems returns those of a run's problems that no digest named today, so that one which lasts is said once a day.
+// It adds those of the settings, of the clock, and of the forge's API, whose end may be zero.
+func (d Digester) Problems(met []record.Event, apiEnds time.Time) []record.Event {
+	met = slices.Clone(met)
+	add := func(detail string) {
+		met = append(met, record.Event{At: d.Now, Type: record.EventProblem, Detail: detail})
+	}
+	for _, problem := range d.Config.Problems {
+		if problem.Source == "" {
+			add(problem.Error() + ".")
+		}
+	}
+	if at := d.Archive.DigestAt; record.InFuture(at, d.Now) {
+		add("The last digest is dated " + at.Format(time.RFC3339) + ", which is in the future. Check the clock of each machine that runs Fineprint.")
+	}
+	if apiEnds.After(d.Now) && apiEnds.Sub(d.Now) <= apiWarning {
+		add("GitHub ends the version of its API that answers us on " + apiEnds.Format(time.DateOnly) +
+			". Fineprint then goes on with the next one; upgrade it if there is a newer release.")
+	}
+
 	told := map[string]bool{}
-	if !d.NewDay() {
+	if !d.newDay() {
 		for _, key := range d.Archive.Told {
 			told[key] = true
 		}
@@ -51,13 +84,11 @@ func (d Desk) Untold(problems []record.Event) []record.Event {
 	for _, e := range d.Archive.News {
 		told[problemKey(e)] = true
 	}
-	var untold []record.Event
-	for _, e := range problems {
-		if key := problemKey(e); !told[key] {
-			told[key], untold = true, append(untold, e)
-		}
-	}
-	return untold
+	return slices.DeleteFunc(met, func(e record.Event) bool {
+		again := told[problemKey(e)]
+		told[problemKey(e)] = true
+		return again
+	})
 }
 
 func problemKey(e record.Event) string {
@@ -67,128 +98,20 @@ func problemKey(e record.Event) string {
 	return record.Sum([]byte(e.Source + "\n" + e.Detail))[:12]
 }
 
-// Draft returns the digest as it would be now, of the sources that are wanted.
-func (d Desk) Draft(wanted func(id string) bool) record.Digest {
-	digest := record.Digest{At: d.Now}
-	byID := make(map[string]*record.State, len(d.States))
-	for _, s := range d.States {
-		byID[s.ID] = s
-	}
-	type subject struct {
-		source string
-		what   record.EventType
-		lapse  record.Lapse
-	}
-	inNews := map[subject]bool{}
-	for _, e := range d.Archive.News {
-		if e.Source != "" && !wanted(e.Source) {
-			continue
-		}
-		s := byID[e.Source]
-		if open := s != nil && s.Pending != nil && s.Pending.N == e.N; open {
-			e.Pull = s.Pending.Pull
-		} else if e.Type == record.EventProposed {
-			continue // its end, or its successor, is news in its place
-		}
-		digest.News, inNews[subject{e.Source, e.Type, e.Lapse}] = append(digest.News, e), true
-	}
-	leased := Leased(d.Archive, "", d.Now)
-	for _, s := range d.States {
-		if s.Removed || !wanted(s.ID) {
-			continue
-		}
-		digest.Counts.Add(d.outcome(s, leased[s.ID]))
-		for _, e := range d.standing(s) {
-			if e.Source = s.ID; !inNews[subject{e.Source, e.Type, e.Lapse}] {
-				digest.Standing = append(digest.Standing, e)
-			}
-		}
-	}
-	slices.SortStableFunc(digest.Standing, func(a, b record.Event) int { return soonest(a.Until).Compare(soonest(b.Until)) })
-	return digest
-}
-
-// soonest orders times with "never" last.
-func soonest(t time.Time) time.Time {
-	if t.IsZero() {
-		return time.Unix(1<<40, 0)
-	}
-	return t
-}
-
-func (d Desk) outcome(s *record.State, leased bool) record.Outcome {
-	switch {
-	case s.Read.Digest > d.Archive.Digests:
-		return s.Read.Outcome
-	case s.Read.Deferred || leased:
-		return record.Deferred
-	}
-	return ""
-}
-
-func (d Desk) standing(s *record.State) []record.Event {
-	events := claim.Lapsed(s, d.Now)
-	if c := s.Pending; c != nil {
-		events = append(events, track.Waiting(s))
-		if c.Edited {
-			events = append(events, record.Event{At: d.Now, Type: record.EventEdited, Version: c.Version, N: c.N, Pull: c.Pull})
-		}
-	}
-	if a := s.Accepted; a != nil && a.Edited {
-		events = append(events, record.Event{At: a.At, Type: record.EventEdited, Version: a.Version, By: a.By})
-	}
-	if c := track.ShownRejection(s); c != nil {
-		events = append(events, record.Event{At: c.Seen, Type: record.EventRejected, Version: c.Version, N: c.N, Pull: c.Pull})
-	}
-	if s.Site != nil {
-		if e, ok := track.FailedPages(s.Site, func(string) bool { return true }); ok {
-			events = append(events, e)
-		}
-	}
-	// A deadline already stands on its candidate's line.
-	isDeadline := func(e record.Event) bool { return e.Lapse == record.LapseOverdue }
-	return append(events, slices.DeleteFunc(claim.Ends(s, d.Now, d.Renewing(s)), isDeadline)...)
-}
-
-// Recipients returns who gets digests by e-mail or webhook, with the sources that each is sent.
-func Recipients(config *source.Config) map[record.Recipient]map[string]bool {
-	recipients := map[record.Recipient]map[string]bool{}
-	route := func(channel record.Channel, addresses []string, id string) {
-		for _, address := range addresses {
-			to := record.Recipient{Channel: channel, Address: address}
-			if recipients[to] == nil {
-				recipients[to] = map[string]bool{}
-			}
-			recipients[to][id] = true
-		}
-	}
-	for _, src := range config.Sources {
-		route(record.ChannelEmail, src.Email, src.ID)
-		route(record.ChannelWebhook, src.Webhooks, src.ID)
-	}
-	return recipients
-}
-
 // Cut closes the period since the last digest: it returns the whole digest, and puts each recipient's part in the
-// outbox. After the day's first, a recipient gets one only with news.
-func (d Desk) Cut(onForge bool) record.Digest {
-	a, daily := d.Archive, d.NewDay()
-	whole := d.Draft(func(string) bool { return true })
+// outbox.
+func (d Digester) Cut() record.Digest {
+	a, daily := d.Archive, d.newDay()
+	whole := d.Draft(a.News)
 	whole.ID = d.Now.UTC().Format("20060102-150405") + "-" + strconv.Itoa(a.Digests+1)
-	post := func(to record.Recipient, digest record.Digest) {
-		if digest.ID = whole.ID; daily || d.Config.Settings.DigestEveryRun || len(digest.News) > 0 {
-			a.Outbox = append(a.Outbox, record.Delivery{To: to, Digest: digest})
+	if d.OnForge {
+		a.Outbox = append(a.Outbox, record.Delivery{To: record.Recipient{Channel: record.ChannelForge}, Digest: whole})
+	}
+	for _, to := range Recipients(d.Config) {
+		if part := d.draft(a.News, to.level(d.Config)); to.wants(part, daily || d.Config.Settings.DigestEveryRun) {
+			part.ID = whole.ID
+			a.Outbox = append(a.Outbox, record.Delivery{To: to.Recipient, Digest: part})
 		}
-	}
-	if onForge {
-		post(record.Recipient{Channel: record.ChannelForge}, whole)
-	}
-	recipients := Recipients(d.Config)
-	for _, to := range slices.SortedFunc(maps.Keys(recipients), func(a, b record.Recipient) int {
-		return cmp.Or(cmp.Compare(a.Channel, b.Channel), cmp.Compare(a.Address, b.Address))
-	}) {
-		// Nobody can tell whose an invalid or removed source is, so everybody hears of it.
-		post(to, d.Draft(func(id string) bool { return recipients[to][id] || d.Config.Source(id) == nil }))
 	}
 
 	if daily {

@@ -12,18 +12,12 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
-// clockSlack is how far two machines' clocks may differ before a time counts as lying in the future.
-const clockSlack = time.Hour
-
-// inFuture reports whether t was recorded by a clock that ran ahead, or ours is behind.
-func inFuture(t, now time.Time) bool { return t.Sub(now) > clockSlack }
-
 // holds reports whether a lease is in force. One that was taken in the future is not.
 func holds(l record.Lease, now time.Time) bool {
 	if l.From.IsZero() {
 		l.From = l.Until.Add(-24 * time.Hour)
 	}
-	return now.Before(l.Until) && !inFuture(l.From, now)
+	return now.Before(l.Until) && !record.InFuture(l.From, now)
 }
 
 // Lease reserves sources for one run to read, in place of any that it held.

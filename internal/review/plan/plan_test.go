@@ -2,8 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -66,42 +64,31 @@ func TestWhichRefsGo(t *testing.T) {
 		Closing: []record.Closing{{N: 1, Commit: "ours"}, {N: 2, Commit: "ours", Pull: 7}, {N: 3, Commit: "ours"}},
 	}
 	states, refs := []*record.State{s}, Refs{
-		record.CandidateRef("a", 1): "ours",
-		record.CandidateRef("a", 2): "ours", // its pull request is still open
-		record.CandidateRef("a", 3): "added to",
-		record.CandidateRef("a", 8): "unrecorded",
-		record.EvidenceRef("a", 1):  "pruned",
-		record.EvidenceRef("a", 2):  "kept",
-		record.EvidenceRef("a", 6):  "about to be recorded",
-		record.EvidenceRef("b", 1):  "of a new source",
+		s.BranchRef(1):                "ours",
+		s.BranchRef(2):                "ours", // its pull request is still open
+		s.BranchRef(3):                "added to",
+		s.BranchRef(8):                "unrecorded",
+		s.EvidenceRef(1):              "pruned",
+		s.EvidenceRef(2):              "kept",
+		s.EvidenceRef(6):              "about to be recorded",
+		record.EvidencePrefix + "b-1": "of a new source",
 	}
-	prints(t, "spent", SpentRefs(states, refs), "[refs/fineprint/evidence/a-1 refs/heads/fineprint/change/a-1]")
-	prints(t, "missing", len(MissingBranches(states, refs)), "1")
+	a := &record.Archive{}
+	prints(t, "spent", SpentRefs(a, states, refs), "[refs/fineprint/evidence/a-1 refs/heads/fineprint/change/a-1]")
+	prints(t, "to cut", len(ToCut(a, states, refs, func(string) bool { return true }).Candidates), "1")
+	prints(t, "to cut before it is due", len(ToCut(a, states, refs, func(string) bool { return false }).Candidates), "0")
 	prints(t, "unrecorded", UnrecordedBranches(states, refs), "[fineprint/change/a-8]")
-	ForgetClosed(states, refs)
+	ForgetEnded(a, states, refs, nil)
 	prints(t, "closings with work left", len(s.Closing), "2")
-	Adopt(states, refs, now)
-	prints(t, "candidates and evidence after adopting", []int{s.Candidates, len(s.Evidence)}, "[8 2]")
+	ForgetEnded(a, states, refs, map[string]string{s.BranchRef(1): "editor"})
+	prints(t, "once a branch is a person's", len(s.Closing), "1")
 }
 
-func TestTheOrderOfPullRequests(t *testing.T) {
-	open := func(id string, c record.Candidate, opened ...time.Time) *record.State {
-		return &record.State{ID: id, Pending: &c, Opened: opened}
-	}
-	change, older := record.Candidate{Kind: record.KindChange, Since: now}, record.Candidate{Kind: record.KindChange, Since: now.Add(-day)}
-	var order []string
-	for _, s := range PullWork([]*record.State{
-		open("baseline", record.Candidate{Kind: record.KindBaseline}),
-		open("rebaseline", record.Candidate{Kind: record.KindRebaseline}),
-		open("change", change, now, now),
-		open("older", older, now.Add(-day), now, now),
-		open("fourth-today", older, now.Add(-23*time.Hour), now, now),
-		open("edited", record.Candidate{Edited: true}),
-		open("done", record.Candidate{Pull: 1, Routed: true}),
-	}, now).Open {
-		order = append(order, s.ID)
-	}
-	prints(t, "to open", order, "[older change rebaseline baseline]")
+func TestARenamedSourceKeepsItsEvidence(t *testing.T) {
+	old := &record.State{ID: "a", Removed: true, RenamedTo: "b", Candidates: 2}
+	renamed := &record.State{ID: "b", Candidates: 2, Former: []record.FormerID{{ID: "a", Last: 2}}, Evidence: []record.Evidence{{N: 2}}}
+	refs := Refs{renamed.EvidenceRef(1): "pruned", renamed.EvidenceRef(2): "kept"}
+	prints(t, "spent", SpentRefs(&record.Archive{}, []*record.State{old, renamed}, refs), "[refs/fineprint/evidence/a-1]")
 }
 
 func TestLeases(t *testing.T) {
@@ -110,6 +97,8 @@ func TestLeases(t *testing.T) {
 		Leases: []record.Lease{
 			{Holder: "us", Until: now.Add(time.Minute), Sources: []string{"ours"}},
 			{Holder: "other", Until: now.Add(time.Minute), Sources: []string{"theirs"}},
+			{Holder: "ahead", From: now.AddDate(1, 0, 0), Until: now.AddDate(1, 0, 1), Sources: []string{"future"}},
+			{Holder: "ahead in format 1", Until: now.AddDate(1, 0, 0), Sources: []string{"future too"}},
 			{Holder: "dead", Until: now, Sources: []string{"freed"}},
 		},
 	}
@@ -141,59 +130,4 @@ func TestShards(t *testing.T) {
 	prints(t, "the last of its round", []bool{
 		Finish(a, Shard{1, 2}, now), Finish(a, Shard{1, 2}, now), Finish(a, Shard{2, 2}, tomorrow), Finish(a, Shard{1, 2}, tomorrow),
 	}, "[false false false true]")
-}
-
-func TestWhoGetsWhichDigest(t *testing.T) {
-	config := source.Load([]source.File{
-		{Path: "fineprint.toml", Data: []byte("[defaults]\ntimezone = 'Europe/Berlin'")},
-		{Path: "sources/a.toml", Data: []byte("url = 'https://a.example/'\nemail = ['editor@team.example', 'legal@team.example']")},
-		{Path: "sources/b.toml", Data: []byte("url = 'https://b.example/'\nemail = 'editor@team.example'")},
-	})
-	d := Desk{Archive: &record.Archive{}, Config: config}
-	for _, step := range []struct {
-		name  string
-		after time.Duration
-		news  string
-		want  string // each recipient, with the sources of its news
-	}{
-		{"the day's first goes to all", 0, "b", "[forge:b editor:b legal:]"},
-		{"a later one to those with news", time.Hour, "b", "[forge:b editor:b]"},
-		{"a removed source is everybody's", 2 * time.Hour, "gone", "[forge:gone editor:gone legal:gone]"},
-		{"the day ends at local midnight", 17 * time.Hour, "b", "[forge:b editor:b legal:]"},
-	} {
-		d.Now, d.Archive.Outbox, d.Archive.News = now.Add(step.after), nil, []record.Event{{Source: step.news, Type: record.EventRecovered}}
-		whole := d.Cut(true)
-		var got []string
-		for _, delivery := range d.Archive.Outbox {
-			who, _, _ := strings.Cut(delivery.To.Address, "@")
-			if who == "" {
-				who = string(delivery.To.Channel)
-			}
-			who += ":"
-			for _, e := range delivery.Digest.News {
-				who += e.Source
-			}
-			got = append(got, who)
-			prints(t, step.name+": the id", delivery.Digest.ID, whole.ID)
-		}
-		prints(t, step.name, got, step.want)
-	}
-}
-
-func TestAProblemIsNamedOnceADay(t *testing.T) {
-	d := Desk{Archive: &record.Archive{}, Config: source.Load(nil)}
-	problem := record.Event{Type: record.EventProblem, Detail: "Issues are switched off."}
-	var told []int
-	for _, after := range []time.Duration{0, time.Hour, 2 * time.Hour, day} {
-		d.Now = now.Add(after)
-		d.Archive.News = d.Untold([]record.Event{problem, problem})
-		told = append(told, len(d.Cut(false).News))
-	}
-	prints(t, "named", told, "[1 0 0 1]")
-}
-
-func TestTheFirstAndThirdFailureAreNews(t *testing.T) {
-	prints(t, "news", slices.DeleteFunc([]int{1, 2, 3, 4, 6}, func(n int) bool {
-		return !IsNews(record.Event{Type: record.EventFailed, Count: n})
-	}), "[1 3]")
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/source"
 )
 
@@ -38,7 +39,7 @@ func Prune(states []*record.State, settings source.Settings, now time.Time) []re
 			return events
 		}
 		events, size = append(events, event), size-e.Size
-		e.state.Evidence = slices.DeleteFunc(e.state.Evidence, func(kept record.Evidence) bool { return kept.N == e.N })
+		track.DropEvidence(e.state, e.N)
 	}
 	return events
 }

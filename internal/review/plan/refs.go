@@ -1,12 +1,11 @@
 package plan
 
 import (
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 )
 
 const candidateRefs = record.BranchPrefix + record.CandidatePrefix
@@ -14,18 +13,32 @@ const candidateRefs = record.BranchPrefix + record.CandidatePrefix
 // Refs maps full ref names to the objects that they hold.
 type Refs map[string]record.Object
 
-// Branch returns the tip of a source's n-th candidate, or "".
-func (r Refs) Branch(id string, n int) record.Object { return r[record.CandidateRef(id, n)] }
+// Cuts are the branches to write.
+type Cuts struct {
+	Candidates []*record.State // whose open candidate gets a new branch
+	Batches    []*record.Batch
+	// Restored holds the branches of rejected candidates that are put back, since a pull request without its branch
+	// cannot be reopened.
+	Restored Refs
+}
 
-// MissingBranches returns the sources whose open candidate has no branch.
-func MissingBranches(states []*record.State, refs Refs) []*record.State {
-	var missing []*record.State
+// ToCut returns the branches to write. Due says whether a branch that has no pull request yet is wanted now.
+func ToCut(a *record.Archive, states []*record.State, refs Refs, due func(branch string) bool) Cuts {
+	cuts, batched := Cuts{Restored: Refs{}}, batchedCandidates(a)
 	for _, s := range states {
-		if s.Pending != nil && refs.Branch(s.ID, s.Pending.N) == "" {
-			missing = append(missing, s)
+		if c := s.Pending; c != nil && batched[s.ID] == nil && refs[s.BranchRef(c.N)] == "" && (c.Pull != 0 || due(s.Branch(c.N))) {
+			cuts.Candidates = append(cuts.Candidates, s)
+		}
+		if c := track.ShownRejection(s); c != nil && !s.Removed && c.Pull != 0 && c.Commit != "" && refs[s.BranchRef(c.N)] == "" {
+			cuts.Restored[s.BranchRef(c.N)] = c.Commit
 		}
 	}
-	return missing
+	for i, b := range a.Batches {
+		if b.End == "" && (!b.Pushed || refs[record.BranchPrefix+b.Branch] == "") && (b.Pull != 0 || due(b.Branch)) {
+			cuts.Batches = append(cuts.Batches, &a.Batches[i])
+		}
+	}
+	return cuts
 }
 
 // UnrecordedBranches returns the branches of candidates that the ledger has not numbered, sorted. No killed run
@@ -35,22 +48,27 @@ func UnrecordedBranches(states []*record.State, refs Refs) []string {
 	var unrecorded []string
 	for name := range refs {
 		if s, n := bySlug.Numbered(candidateRefs, name); s != nil && n > s.Candidates {
-			unrecorded = append(unrecorded, record.CandidateBranch(s.ID, n))
+			unrecorded = append(unrecorded, s.Branch(n))
 		}
 	}
 	slices.Sort(unrecorded)
 	return unrecorded
 }
 
-// SpentRefs returns the refs to delete, sorted: the branches of ended candidates whose pull request is closed, unless
-// a person added to them, and pruned evidence.
-func SpentRefs(states []*record.State, refs Refs) []string {
+// SpentRefs returns the refs to delete, sorted: the branches of ended candidates and batches whose pull request is
+// closed, and pruned evidence.
+func SpentRefs(a *record.Archive, states []*record.State, refs Refs) []string {
 	var spent []string
 	for _, s := range states {
-		for _, closing := range s.Closing {
-			if closing.Pull == 0 && isOurs(refs, s.ID, closing) {
-				spent = append(spent, record.CandidateRef(s.ID, closing.N))
+		for _, c := range s.Closing {
+			if c.Pull == 0 && isOurs(refs, s, c) {
+				spent = append(spent, s.BranchRef(c.N))
 			}
+		}
+	}
+	for _, b := range a.Batches {
+		if name := record.BranchPrefix + b.Branch; pullIsSettled(b) && refs[name] != "" && !b.Edited {
+			spent = append(spent, name)
 		}
 	}
 	spent = append(spent, prunedRefs(states, refs)...)
@@ -58,28 +76,46 @@ func SpentRefs(states []*record.State, refs Refs) []string {
 	return spent
 }
 
-func isOurs(refs Refs, id string, closing record.Closing) bool {
-	return closing.Commit != "" && refs.Branch(id, closing.N) == closing.Commit
+// isOurs reports whether an ended candidate's branch is as it was when it ended.
+func isOurs(refs Refs, s *record.State, c record.Closing) bool {
+	return c.Commit != "" && refs[s.BranchRef(c.N)] == c.Commit
+}
+
+// pullIsSettled reports whether a batch has ended, and its pull request needs nothing more.
+func pullIsSettled(b record.Batch) bool {
+	return b.End == record.BatchMerged || b.End != "" && b.Pull == 0
 }
 
 // prunedRefs leaves alone any evidence that the ledger has not numbered yet: a run may be about to record it.
 func prunedRefs(states []*record.State, refs Refs) []string {
+	kept := map[string]bool{} // a renamed source keeps refs under its old id
+	for _, s := range states {
+		for _, e := range s.Evidence {
+			kept[s.EvidenceRef(e.N)] = true
+		}
+	}
 	bySlug := BySlug(states)
 	var pruned []string
 	for name := range refs {
-		if s, n := bySlug.Numbered(record.EvidencePrefix, name); s != nil && n <= s.Candidates &&
-			!slices.ContainsFunc(s.Evidence, func(e record.Evidence) bool { return e.N == n }) {
+		if s, n := bySlug.Numbered(record.EvidencePrefix, name); s != nil && n <= s.Candidates && !kept[name] {
 			pruned = append(pruned, name)
 		}
 	}
 	return pruned
 }
 
-// ForgetClosed drops the closings that leave nothing to do.
-func ForgetClosed(states []*record.State, refs Refs) {
+// ForgetEnded drops the ended candidates and batches that leave nothing to do. Kept holds the branches that stay for
+// a person's commits, by their full names.
+func ForgetEnded(a *record.Archive, states []*record.State, refs Refs, kept map[string]string) {
 	for _, s := range states {
-		s.Closing = slices.DeleteFunc(s.Closing, func(c record.Closing) bool { return c.Pull == 0 && !isOurs(refs, s.ID, c) })
+		track.ForgetClosings(s, func(c record.Closing) bool {
+			_, stays := kept[s.BranchRef(c.N)]
+			return c.Pull == 0 && (stays || !isOurs(refs, s, c))
+		})
 	}
+	a.Batches = slices.DeleteFunc(a.Batches, func(b record.Batch) bool {
+		return pullIsSettled(b) && len(b.Members) == 0 && (b.Edited || refs[record.BranchPrefix+b.Branch] == "")
+	})
 }
 
 // Slugs holds states by the name that stands for them in refs.
@@ -103,23 +139,4 @@ func BySlug(states []*record.State) Slugs {
 		index[record.Slug(s.ID)] = s
 	}
 	return index
-}
-
-// Adopt gives the states the candidates that have refs and that the ledger has forgotten, so that their numbers
-// are not used again, their evidence is kept for its time, and their branches and pull requests are closed.
-func Adopt(states []*record.State, refs Refs, now time.Time) {
-	bySlug, highest := BySlug(states), map[*record.State]int{}
-	for _, name := range slices.Sorted(maps.Keys(refs)) {
-		if s, n := bySlug.Numbered(record.EvidencePrefix, name); s != nil && n > s.Candidates {
-			s.Evidence = append(s.Evidence, record.Evidence{N: n, Commit: refs[name], At: now})
-			highest[s] = max(highest[s], n)
-		}
-		if s, n := bySlug.Numbered(candidateRefs, name); s != nil && n > s.Candidates {
-			s.Closing = append(s.Closing, record.Closing{N: n, Why: record.EventSuperseded, Commit: refs[name]})
-			highest[s] = max(highest[s], n)
-		}
-	}
-	for s, n := range highest {
-		s.Candidates = n
-	}
 }

@@ -3,17 +3,37 @@ package publish
 import (
 	"context"
 	"slices"
+	"time"
 
 	"fineprint.example/fineprint/internal/record"
-	"fineprint.example/fineprint/internal/review/claim"
 	"fineprint.example/fineprint/internal/review/plan"
 	"fineprint.example/fineprint/internal/review/track"
 )
 
-func (p *publication) desk() plan.Desk {
+// digests is what a run has done about them.
+type digests struct {
+	wanted bool           // whether this command cuts and delivers them
+	cut    *record.Digest // the latest that was recorded
+	notes  []record.Event // on the margins that this run read
+
+	down  map[record.Recipient]bool // gets nothing more in this run
+	tried map[attempt]bool
+}
+
+type attempt struct {
+	to     record.Recipient
+	digest string
+}
+
+var toForge = record.Recipient{Channel: record.ChannelForge}
+
+func isNote(e record.Event) bool { return e.Type == record.EventMargin }
+
+func (p *Publication) digester() plan.Digester {
 	now := p.Env.Now()
-	return plan.Desk{
+	return plan.Digester{
 		Archive: &p.Ledger.Archive, States: p.Ledger.States, Config: p.Config, Now: now,
+		OnForge: p.Forge != nil || p.Ledger.Archive.Issue != nil,
 		Renewing: func(s *record.State) bool {
 			src := p.Config.Source(s.ID)
 			return src != nil && track.Renewing(s, src, p.Keys[s.ID], now)
@@ -21,71 +41,60 @@ func (p *publication) desk() plan.Desk {
 	}
 }
 
-// planDigest cuts a digest on the day's first run, and on a later one with news.
-func (p *publication) planDigest(ctx context.Context) error {
-	if !p.digests {
-		return nil
+// planDigest cuts a digest if one is due, and adds the deliveries and the board to the next step.
+func (p *Publication) planDigest(ctx context.Context) error {
+	if p.digests.wanted {
+		if err := p.cutDigest(ctx); err != nil {
+			return err
+		}
+		plan.TidyOutbox(&p.Ledger.Archive, p.Config, p.Env.Now())
+		for _, d := range p.Ledger.Archive.Outbox {
+			if !p.digests.down[d.To] && !p.digests.tried[attempt{d.To, d.Digest.ID}] && (d.To != toForge || p.forgeAnswers()) {
+				p.next.deliveries = append(p.next.deliveries, d)
+			}
+		}
 	}
+	posts := slices.ContainsFunc(p.next.deliveries, func(d record.Delivery) bool { return d.To == toForge })
+	moved := p.Moved || len(p.Tracker.Events)+len(p.Tracker.Reads) > 0
+	p.next.board = p.forgeAnswers() && !p.digests.down[toForge] && (moved || posts)
+	return nil
+}
+
+func (p *Publication) cutDigest(ctx context.Context) error {
 	if err := p.NoticeClaims(ctx); err != nil {
 		return err
 	}
-	desk, archive := p.desk(), &p.Ledger.Archive
+	d := p.digester()
 	for _, s := range p.Ledger.States {
-		if !s.Removed {
-			p.Tracker.Events = append(p.Tracker.Events, claim.Warnings(s, desk.Now, desk.Renewing(s))...)
-		}
+		p.Tracker.Warn(s, d.Renewing(s), d.Now)
+	}
+	var apiEnds time.Time
+	if p.Forge != nil {
+		apiEnds = p.Forge.APIEnds()
+	}
+	if p.ForgeDown != nil {
+		p.warn("", "Merges and closings wait to be taken in: "+p.ForgeDown.Error()+".")
 	}
 	p.GatherNews()
-	p.Tracker.Events = append(p.Tracker.Events, desk.Untold(p.allProblems())...)
+	p.Tracker.Events = append(p.Tracker.Events, d.Problems(p.problems, apiEnds)...)
 	p.GatherNews()
 
-	onForge := p.Forge != nil || archive.Issue != nil
-	recipients := plan.Recipients(p.Config)
-	heard := onForge || len(recipients) > 0 || p.Learned() // else only this terminal would, and nothing is recorded
-	scheduled := p.cut == nil && heard && (desk.NewDay() || p.Config.Settings.DigestEveryRun)
-	// Trouble in delivering this run's digest waits for the next run's.
-	news := slices.ContainsFunc(archive.News, func(e record.Event) bool { return p.cut == nil || e.Type != record.EventProblem })
-	if scheduled || news {
-		p.next.cut, p.Dirty = new(desk.Cut(onForge)), true
-	}
-
-	archive.Outbox = slices.DeleteFunc(archive.Outbox, func(d record.Delivery) bool {
-		return d.To.Channel != record.ChannelForge && recipients[d.To] == nil && len(p.Config.Problems) == 0
-	})
-	for _, d := range archive.Outbox {
-		reachable := d.To.Channel != record.ChannelForge || p.Forge != nil && p.ForgeDown == nil
-		if reachable && !p.tried[recipientKey(d.To)] {
-			p.next.deliveries = append(p.next.deliveries, d)
-		}
+	plan.MergeNotes(d.Archive)
+	if d.Due(p.Learned(), p.digests.cut != nil) {
+		p.next.cut, p.Tracker.Dirty = new(d.Cut()), true
 	}
 	return nil
 }
 
-// allProblems returns those met in publishing, and those that belong to no source's read.
-func (p *publication) allProblems() []record.Event {
-	problems := slices.Clone(p.problems)
-	add := func(detail string) {
-		problems = append(problems, record.Event{At: p.Env.Now(), Type: record.EventProblem, Detail: detail})
-	}
-	for _, problem := range p.Config.Problems {
-		if problem.Source == "" {
-			add(problem.Error() + ".")
-		}
-	}
-	if p.ForgeDown != nil {
-		add("Merges and closings wait to be taken in: " + p.ForgeDown.Error() + ".")
-	}
-	return problems
-}
-
 // Shown returns the digest for the terminal: the one that was cut, or else what there is to say of this run.
-func (p *publication) Shown(counts record.Counts) record.Digest {
-	if p.cut != nil {
-		return *p.cut
+func (p *Publication) Shown(counts record.Counts) record.Digest {
+	if p.digests.cut != nil {
+		return *p.digests.cut
 	}
 	digest := record.Digest{At: p.Env.Now()}
-	if p.Ledger != nil {
-		digest = p.desk().Draft(func(string) bool { return true })
+	if p.Ledger != nil { // each earlier run has printed its own notes
+		news := slices.DeleteFunc(slices.Clone(p.Ledger.Archive.News), isNote)
+		digest = p.digester().Draft(append(news, p.digests.notes...))
 	}
 	digest.Counts = counts
 	return digest

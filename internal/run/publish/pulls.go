@@ -1,129 +1,143 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"time"
 
 	"fineprint.example/fineprint/internal/forge/github"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/plan"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/view/markdown"
 )
 
-func pullKey(action string, s *record.State, n int) string { return fmt.Sprintln(action, s.ID, n) }
-
-func (p *publication) planPulls() {
-	if p.pullsOff {
-		return
-	}
-	work := plan.PullWork(p.Ledger.States, p.Env.Now())
-	work.Close = slices.DeleteFunc(work.Close, func(c plan.Close) bool { return p.tried[pullKey("close", c.State, c.Closing.N)] })
-	work.Reply = slices.DeleteFunc(work.Reply, func(r plan.Reply) bool { return p.tried[pullKey("reply", r.State, r.Candidate.N)] })
-	work.Open = slices.DeleteFunc(work.Open, func(s *record.State) bool { return p.tried[pullKey("open", s, s.Pending.N)] })
-	work.Open = work.Open[:min(len(work.Open), max(0, p.Config.Settings.MaxPulls-p.opened))]
-	p.next.pulls = work
+// pulls is what a run has done about pull requests.
+type pulls struct {
+	plan.Progress
+	off bool // the forge takes no more writes to them in this run
 }
 
-func (p *publication) writePulls(ctx context.Context) {
-	work := p.next.pulls
-	for _, c := range work.Close {
-		p.attempt(pullKey("close", c.State, c.Closing.N), c.State.ID, "A pull request could not be closed", func() error {
-			return p.closePull(ctx, c.State.ID, c.Closing)
+// ever is the start of a search through all of a pull request's comments.
+var ever time.Time
+
+func (p *Publication) planPulls() {
+	archive, now := &p.Ledger.Archive, p.Env.Now()
+	if plan.FollowClosed(archive, p.Ledger.States, now); p.Forge != nil && !p.pulls.off {
+		p.next.tasks = plan.Tasks(archive, p.Ledger.States, p.Config, p.pulls.Progress, now)
+	}
+}
+
+// failures says what did not happen when an action fails.
+var failures = map[plan.Action]string{
+	plan.Close:      "A pull request could not be closed",
+	plan.Answer:     "A rejection could not be answered",
+	plan.Offer:      "A pull request could not be opened or brought up to date",
+	plan.OfferBatch: "The pull request for several sources could not be opened",
+	plan.EndBatch:   "The pull request for several sources could not be closed",
+	plan.NoteLeft:   "The pull request for several sources could not be brought up to date",
+	plan.NoteClosed: "A closed pull request could not be brought up to date",
+}
+
+// writePulls does each task once. A refusal that would meet every other write too ends them.
+func (p *Publication) writePulls() {
+	for _, t := range p.next.tasks {
+		if p.pulls.off || p.stop.Err() != nil {
+			return
+		}
+		p.pulls.Tried[t] = true
+		id, err := t.Source, p.do(p.stop, t)
+		if p.pulls.off = errors.Is(err, github.ErrPullsForbidden) || errors.Is(err, github.ErrRateLimited); p.pulls.off {
+			id = ""
+		}
+		p.trouble(id, failures[t.Do], err)
+	}
+}
+
+func (p *Publication) do(ctx context.Context, t plan.Task) error {
+	s, batch := p.Ledger.State(t.Source), plan.Batch(&p.Ledger.Archive, t.Branch)
+	noted := func() { plan.NoteWritten(&p.Ledger.Archive, t.Pull, t.Note) }
+	switch t.Do {
+	case plan.Close:
+		return p.unlessGone(p.Forge.Close(ctx, t.Pull, markdown.ClosedNote(t.Note, p.Links())), func() {
+			track.PullClosed(p.Ledger.Ensure(t.Source), t.N)
+			noted()
 		})
-	}
-	for _, r := range work.Reply {
-		p.attempt(pullKey("reply", r.State, r.Candidate.N), r.State.ID, "A rejection could not be answered", func() error {
-			return p.reply(ctx, r.State.ID, r.Candidate)
+	case plan.NoteClosed:
+		return p.unlessGone(p.Forge.NoteClosed(ctx, t.Pull, markdown.ClosedNote(t.Note, p.Links())), noted)
+	case plan.Answer:
+		c := s.Rejected[slices.IndexFunc(s.Rejected, func(c record.Candidate) bool { return c.N == t.N })]
+		return p.unlessGone(p.Forge.CommentOnce(ctx, t.Pull, "rejected", markdown.RejectionReply(c), ever), func() {
+			track.Answered(p.Ledger.Ensure(t.Source), t.N, false)
 		})
-	}
-	if len(work.Open) > 0 {
-		p.attempt("label", "", "The label cosmetic could not be made", func() error {
-			return p.Forge.EnsureLabel(ctx, string(record.Cosmetic))
-		})
-	}
-	for _, s := range work.Open {
-		p.attempt(pullKey("open", s, s.Pending.N), s.ID, "A pull request could not be opened", func() error { return p.openPull(ctx, s) })
+	case plan.OfferBatch:
+		return p.offerBatch(ctx, *batch)
+	case plan.EndBatch:
+		return p.endBatch(ctx, *batch, t.Note.Next)
+	case plan.NoteLeft:
+		return p.noteLeft(ctx, *batch)
+	default:
+		return p.offer(ctx, s)
 	}
 }
 
-// attempt does one write on the forge, once a run. A refusal that would meet every other write too ends them.
-func (p *publication) attempt(key, id, what string, write func() error) {
-	if p.tried[key] || p.pullsOff || p.stop.Err() != nil {
-		return
-	}
-	p.tried[key] = true
-	err := write()
-	if p.pullsOff = errors.Is(err, github.ErrPullsForbidden) || errors.Is(err, github.ErrRateLimited); p.pullsOff {
-		id = ""
-	}
-	p.trouble(id, what, err)
-}
-
-// then keeps what a write means for a source, to be applied to the ledger as it will be by then.
-func (p *publication) then(id string, apply func(*record.State)) {
-	p.outcomes = append(p.outcomes, func() { apply(p.Ledger.Ensure(id)) })
-}
-
-func (p *publication) closePull(ctx context.Context, id string, closing record.Closing) error {
-	err := p.Forge.Close(ctx, closing.Pull, markdown.ClosingNote(closing))
+// unlessGone keeps the outcome of a write that worked, or whose pull request no longer exists.
+func (p *Publication) unlessGone(err error, outcome func()) error {
 	if err != nil && !errors.Is(err, github.ErrNotFound) {
 		return err
 	}
-	p.then(id, func(s *record.State) {
-		for i := range s.Closing {
-			if s.Closing[i].N == closing.N {
-				s.Closing[i].Pull = 0
-			}
-		}
-	})
+	p.then(outcome)
 	return nil
 }
 
-func (p *publication) reply(ctx context.Context, id string, c record.Candidate) error {
-	err := p.Forge.CommentOnce(ctx, c.Pull, "rejected", markdown.RejectionReply(c), c.Seen)
-	if err != nil && !errors.Is(err, github.ErrNotFound) {
-		return err
-	}
-	p.then(id, func(s *record.State) {
-		for i := range s.Rejected {
-			s.Rejected[i].Answered = s.Rejected[i].Answered || s.Rejected[i].N == c.N
-		}
-	})
-	return nil
-}
-
-func (p *publication) openPull(ctx context.Context, s *record.State) error {
-	n := s.Pending.N
-	if plan.Refs(p.View.Refs).Branch(s.ID, n) == "" { // its push failed, and that is reported
+// offer opens the pull request of a source's open candidate, or brings it in line with the source's file.
+func (p *Publication) offer(ctx context.Context, s *record.State) error {
+	id, n := s.ID, s.Pending.N
+	if p.View.Refs[s.BranchRef(n)] == "" { // its push failed, and that is reported
 		return nil
 	}
 	review, err := p.Review(ctx, s)
 	if err != nil {
 		return err
 	}
-	proposal := record.Proposal{
-		Branch: record.CandidateBranch(s.ID, n), Base: p.View.Branch,
-		Title: markdown.PullTitle(review), Body: markdown.PullBody(review),
+	proposal := record.Proposal{Branch: s.Branch(n), Base: p.View.Branch, Title: markdown.PullTitle(review), Body: markdown.PullBody(review)}
+	var key string
+	if src := p.Config.Source(id); src != nil {
+		proposal.Labels, proposal.Reviewers, key = plan.Labels(s, src), src.Reviewers, plan.PullKey(s, src)
 	}
-	if src := p.Config.Source(s.ID); src != nil {
-		proposal.Labels, proposal.Reviewers = src.Labels, src.Reviewers
+	number, routed, err := p.open(ctx, id, proposal, s.Pending.Pull)
+	if number == 0 {
+		return err
 	}
-	p.opened++
-	number, warnings, err := p.Forge.Open(ctx, proposal)
-	for _, warning := range warnings {
-		p.Env.Note(s.ID + ": " + warning)
-		p.warn(s.ID, warning)
-	}
-	if number != 0 {
-		at := p.Env.Now()
-		p.then(s.ID, func(s *record.State) {
-			if s.Pending != nil && s.Pending.N == n {
-				p.Tracker.PullOpened(s, number, at)
-				s.Pending.Routed = err == nil
+	at := p.Env.Now()
+	p.then(func() {
+		if s := p.Ledger.Ensure(id); s.Pending != nil && s.Pending.N == n {
+			if p.Tracker.PullOpened(s, number, at); routed {
+				track.PullWritten(s, key)
 			}
-		})
-	}
+		}
+	})
 	return err
+}
+
+// open opens or completes a pull request, whose number may be known. A new one does not count as routed if it refused a
+// label or reviewer, since that may pass: the next run asks again, and takes a second refusal as final.
+func (p *Publication) open(ctx context.Context, id string, proposal record.Proposal, known int) (number int, routed bool, err error) {
+	var errLabel error
+	if known != 0 {
+		p.pulls.Updated++
+	} else if p.pulls.Opened++; p.pulls.Opened == 1 { // so that editors find it in the menu
+		errLabel = p.Forge.EnsureLabel(ctx, string(record.Cosmetic))
+	}
+	number, warnings, err := p.Forge.Open(ctx, proposal)
+	if err == nil {
+		p.trouble("", "The label cosmetic could not be made", errLabel)
+	}
+	for _, warning := range warnings {
+		p.Env.Note(cmp.Or(id, proposal.Branch) + ": " + warning)
+		p.warn(id, warning)
+	}
+	return number, err == nil && (known != 0 || len(warnings) == 0), err
 }

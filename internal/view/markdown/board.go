@@ -14,7 +14,7 @@ import (
 // Board returns every source at a glance, those that need attention first. Past limit characters it is cut, with
 // a link to the whole board on the ledger; 0 is no limit.
 func Board(s record.Status, links record.Links, limit int) string {
-	const header = "| Source | State | Claims confirmed | Last good read (UTC) |\n|:--|:--|:--|:--|\n"
+	const header = "| Source | State | Claims confirmed | Accepted (UTC) | Last good read (UTC) |\n|:--|:--|:--|:--|:--|\n"
 	f := words.Forge(links)
 	whole := " more on " + link("the whole board", f.OnBranch(record.LedgerBranch, "README.md")) + ".\n"
 	d := &document{room: cmp.Or(limit, math.MaxInt) - words.Length("\nAnd 1,000,000,000"+whole)}
@@ -48,5 +48,11 @@ func boardRow(s *record.SourceStatus, f words.Forge) string {
 		lines = append(lines, escape.Markdown(note))
 	}
 	state = strings.Join(lines, "<br>")
-	return "| " + link(name(cmp.Or(s.Name, s.ID)), escape.WebAddress(s.URL)) + " | " + state + " | " + words.ClaimsCount(s) + " | " + words.TableTime(s.LastGoodRead) + " |\n"
+	var accepted string
+	if a := s.Accepted; a != nil {
+		accepted = words.TableTime(&a.At) + words.Pick(a.By == "", "", " by "+name(a.By))
+	}
+	return tableRow(link(name(cmp.Or(s.Name, s.ID)), escape.WebAddress(s.URL)), state, words.ClaimsCount(s), accepted, words.TableTime(s.LastGoodRead))
 }
+
+func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }

@@ -28,6 +28,7 @@ func archive(n int) record.Status {
 	last := status.Sources[n-4:]
 	last[0].Outcome, last[0].Reason, last[0].Message, last[0].FailedPages = new(record.Error), record.ReasonDNS, "No such host.", 1
 	last[1].Pending = &record.PendingStatus{Kind: record.KindChange, Deadline: new(now.AddDate(0, 0, 9)), Pages: 3}
+	last[1].ChangedPages = 3
 	last[2].Pending = &record.PendingStatus{Kind: record.KindChange, Deadline: new(now.AddDate(0, 0, 2)), Pull: new(12), Pages: 1}
 	last[3].Claims[0] = record.ClaimStatus{ID: "days", Reason: record.LapseMismatch}
 	return status
@@ -40,6 +41,18 @@ func TestWhatNeedsAttentionComesFirst(t *testing.T) {
 		inOrder(t, got, "5 sources", "4 need attention, 4 of 5 claims confirmed", "00004", "“days” is not confirmed",
 			"00003", "review by 2027-03-04 06:17", "12", "00002", "00001", "error (dns)", "No such host.", "00000", "unchanged")
 	}
+}
+
+func TestTheBoardCountsAllThatWaitsAndNamesWhoAccepted(t *testing.T) {
+	status := archive(5)
+	status.Sources[0].Accepted = &record.AcceptedStatus{At: now.AddDate(0, -1, 0), By: "editor"}
+	lapsed := &status.Sources[4]
+	lapsed.Pending = &record.PendingStatus{Kind: record.KindChange, Deadline: &now, HeldUntil: new(now.AddDate(0, 0, 1))}
+	for _, id := range []string{"b", "c", "d", "e"} {
+		lapsed.Claims = append(lapsed.Claims, record.ClaimStatus{ID: id, Reason: record.LapseMismatch})
+	}
+	inOrder(t, seen(render(t, Board(status, github, 0)), "body"), "Waiting for review: 3 changes.", "“days”, “b”, “c”, “d” and “e”",
+		"after 3 Mar 2027 06:17", "00000", "2027-02-02 06:17 by editor")
 }
 
 func TestBoardIsCutToItsLimit(t *testing.T) {

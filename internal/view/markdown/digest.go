@@ -8,52 +8,61 @@ import (
 
 // Digest returns a digest as a comment of at most 60,000 characters, which ends with the ledger's commit.
 func Digest(d record.Digest, ledger record.Object, links record.Links) string {
-	const lastLine = 300
+	const leastRoom = 2_500 // that each section leaves to each after it
 	f := words.Forge(links)
-	doc := &document{room: maxBody}
-	doc.paragraph(words.Headline(d.Counts))
 	ending := words.Pick(ledger == "", "", "Ledger commit "+name(string(ledger))+"\n")
-	board := "the " + link("board", f.OnBranch(record.LedgerBranch, "README.md"))
-	if f.Repository == "" {
-		board = "`fineprint status`"
+	board := "`fineprint status`"
+	if f.Repository != "" {
+		board = "the " + link("board", f.OnBranch(record.LedgerBranch, "README.md"))
 	}
-	doc.room -= words.Length(ending)
-	all := words.Sections(d)
-	for i, s := range all {
-		var items []string
-		for _, e := range s.Shown() {
-			items = append(items, markdownEntry(e, f))
-		}
-		doc.add(doc.part(doc.room/(len(all)-i), func(doc *document) {
-			doc.paragraph("**" + s.Heading() + "**")
-			doc.room -= lastLine + words.Length(board)
-			shown := 0
-			for shown < len(items) && doc.add("- "+items[shown]+"\n") {
-				shown++
-			}
-			doc.room += lastLine + words.Length(board)
-			if rest := len(s.Entries) - shown; rest > 0 {
-				doc.add("- and " + words.Number(rest) + " more; see " + board + "\n")
-			}
-			if advice := s.Advice(f); advice != "" {
-				doc.add("\n" + advice + "\n")
-			}
-			doc.add("\n")
+	doc := &document{room: maxBody - words.Length(ending)}
+	doc.paragraph(words.Headline(d.Counts))
+	sections := words.Sections(d, f)
+	for i, s := range sections {
+		doc.add(doc.part(doc.room-leastRoom*(len(sections)-i), func(doc *document) {
+			doc.paragraph("**" + s.Heading + "**")
+			writeSection(doc, s, f, board)
 		}))
+	}
+	if margins := words.Margins(d); len(margins.Entries) > 0 {
+		doc.fold(margins.Heading, doc.room, func(doc *document) { writeSection(doc, margins, f, "`fineprint log`") })
 	}
 	return doc.text.String() + ending
 }
 
-func markdownEntry(e words.Entry, f words.Forge) string {
-	line := escape.Markdown(e.Text())
-	if e.Source != "" {
-		line = "<b>" + name(e.Source) + "</b>: " + line
+// writeSection writes as many entries as fit, and says where the rest is.
+func writeSection(doc *document, s words.Section, f words.Forge, rest string) {
+	lastLines := len("- and 1,000,000,000 more; see \n\n\n\n") + words.Length(rest+s.Advice)
+	doc.room -= lastLines
+	shown := 0
+	for _, e := range s.Entries {
+		line, details := digestItem(e, f)
+		if !doc.add(line+details) && !doc.add(line) {
+			break
+		}
+		shown++
 	}
-	switch next := e.Next(f); {
+	doc.room += lastLines
+	if more := s.More + len(s.Entries) - shown; more > 0 {
+		doc.add("- and " + words.Number(more) + " more; see " + rest + "\n")
+	}
+	doc.add("\n")
+	doc.paragraph(s.Advice)
+}
+
+func digestItem(e words.Entry, f words.Forge) (line, details string) {
+	line = escape.Markdown(e.Text)
+	if e.Name != "" {
+		line = "<b>" + link(escape.Markdown(e.Name), escape.WebAddress(e.URL)) + "</b>: " + line
+	}
+	switch {
 	case e.Pull != 0 && f.Repository != "":
 		line += " " + pullLink(f, e.Pull)
-	case next != "":
-		line += " " + escape.Markdown(next)
+	case e.Next != "":
+		line += " " + escape.Markdown(e.Next)
 	}
-	return line
+	for _, detail := range e.Details {
+		details += "  - " + escape.Markdown(detail) + "\n"
+	}
+	return "- " + line + "\n", details
 }

@@ -40,9 +40,8 @@ func TestDigest(t *testing.T) {
 	lacks(t, local, "not opened", "Ledger")
 }
 
-func TestAnEndedCandidateIsNotPromisedAPullRequest(t *testing.T) {
+func TestAWithdrawalSaysHowLongItWasShown(t *testing.T) {
 	got := terminal.Digest(record.Digest{News: []record.Event{
-		{Type: record.EventProposed, Kind: record.KindChange, Source: "terms", N: 1},
 		{Type: record.EventWithdrawn, Source: "terms", N: 1, Since: now, Until: now.AddDate(0, 0, 3)},
 	}}, "", github)
 	inOrder(t, got, "The accepted text is back", "3 days")
@@ -57,6 +56,9 @@ func TestManyBaselinesMakeAShortDigest(t *testing.T) {
 	digest.News = append(digest.News, record.Event{Type: record.EventProposed, Kind: record.KindChange, Source: "terms"})
 	got := Digest(digest, "c0ffee", github)
 	inOrder(t, got, "terms", "(10,000)", "9,992 more", "Accept all baselines")
+	onGitea := Digest(digest, "c0ffee", record.Links{Repository: github.Repository, Gitea: true})
+	inOrder(t, onGitea, "fineprint accept --baselines")
+	lacks(t, onGitea, "workflow")
 	if len(got) > 2000 {
 		t.Errorf("%d bytes", len(got))
 	}
@@ -71,18 +73,71 @@ func TestAFullDigestKeepsEverySection(t *testing.T) {
 	if words.Length(got) > maxBody || !strings.HasSuffix(got, " c0ffee\n") {
 		t.Errorf("%d characters, ending in %q", words.Length(got), got[len(got)-20:])
 	}
-	for _, s := range words.Sections(digest) {
-		inOrder(t, got, s.Heading(), " more; see ")
+	for _, s := range words.Sections(digest, words.Forge(github)) {
+		inOrder(t, got, s.Heading, " more; see ")
 	}
 }
 
 func TestEveryEventHasItsOwnSentence(t *testing.T) {
 	said := map[string]bool{}
-	for _, kind := range eventTypes {
+	for _, kind := range append(eventTypes[:len(eventTypes):len(eventTypes)], record.EventChanged, record.EventMargin,
+		record.EventValidatorsLied, record.EventRenamed, record.EventReviewOff, record.EventPagesRecovered) {
 		got := words.Event(record.Event{Type: kind, Detail: "It failed."})
 		if said[got] || got == string(kind)+"." || !strings.HasSuffix(got, ".") {
 			t.Errorf("%s: %q", kind, got)
 		}
 		said[got] = true
 	}
+}
+
+// noticeOf returns a digest with an alert, a change and notes from two margins, all of whose outside text is next's.
+func noticeOf(next func() string) record.Digest {
+	summary := func(alerts ...string) record.Summary {
+		return record.Summary{
+			Added: 2, Removed: 2, Alerts: alerts,
+			Moves: []record.Move{{Label: next(), Old: "$15", New: "$19"}}, Edits: []record.Edit{{Before: "We ", Old: "shall not", New: "may", After: next()}},
+		}
+	}
+	return record.Digest{
+		At: now,
+		News: []record.Event{
+			{Type: record.EventChanged, Source: "told", Summary: summary()},
+			{Type: record.EventProposed, Kind: record.KindChange, Source: "acme/terms", Pull: 7, Summary: summary(next())},
+			{Type: record.EventProposed, Kind: record.KindChange, Source: "busy"},
+		},
+		Waiting: record.Waiting{Changes: 4, Due: now.AddDate(0, 0, 9), Baselines: 900, Batch: 3},
+		Notes: []record.MarginNote{
+			{Host: "menus.example", Sources: []string{"told"}, Summary: record.Summary{Added: 9}},
+			{Host: "acme.example", Sources: []string{"acme/terms", "told"}, Summary: record.Summary{Added: 1, Edits: []record.Edit{{New: next()}}}},
+		},
+		Sources: map[string]record.DigestSource{
+			"acme/terms": {Name: next(), URL: "https://acme.example/terms"}, "busy": {HeldUntil: now.AddDate(0, 0, 1)},
+		},
+	}
+}
+
+func TestANoticeSaysWhatChanged(t *testing.T) {
+	digest := noticeOf(func() string { return "Acme" })
+	page := render(t, Digest(digest, "c0ffee", github))
+	plain := terminal.Digest(digest, "c0ffee", github)
+	for _, got := range []string{seen(page, "body"), plain} {
+		inOrder(t, got, "Alerts", "Acme: Alert on “Acme”. Changed", "$15 → $19", "We [shall not → may]", "New changes", "told: Changed",
+			"$15 → $19", "busy: Changed", "3 pull requests in 24 hours", "3 Mar 2027 06:17", "4 earlier changes", "11 Mar 2027",
+			"900 earlier baselines", "Notes from the margin (2 hosts)", "acme.example: The margin of Acme and told moved", "Added: Acme",
+			"Only menus and the like moved on menus.example", "keep_chrome")
+		lacks(t, got, "acme/terms", "Accept all")
+	}
+	inOrder(t, seen(page, "details"), "Added: Acme")
+	inOrder(t, plain, "\n  https://acme.example/terms\n  "+github.Repository+"/pull/7\n")
+	inOrder(t, words.DigestSubject(digest), "alert")
+}
+
+func TestWatchedTextInANoticeStaysText(t *testing.T) {
+	const hostile = "</details><img src=x> [a](https://evil.example) @someone #1\n- **b**"
+	got := Digest(noticeOf(func() string { return hostile }), "c0ffee", github)
+	page := render(t, got)
+	if n := page.Find(`img, a[href*="evil"], li strong`).Length(); n > 0 || !strings.Contains(seen(page, "details"), "<img src=x>") {
+		t.Errorf("%d live elements in:\n%s", n, got)
+	}
+	lacks(t, got, "@someone", " #1")
 }

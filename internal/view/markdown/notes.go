@@ -8,25 +8,46 @@ import (
 	"fineprint.example/fineprint/internal/view/words"
 )
 
-// ClosingNote says why a run closes a candidate's pull request.
-func ClosingNote(c record.Closing) string {
-	switch c.Why {
-	case record.EventSuperseded:
-		return "**Superseded.** The source now reads differently, so this version is no longer up for review. A new pull request follows."
+// ClosedNote returns the top of a candidate's closed pull request: why it is closed, and where to go from there.
+func ClosedNote(n record.PullNote, links record.Links) string {
+	var why string
+	switch n.Why {
 	case record.EventWithdrawn:
 		return "**Withdrawn.** The source shows the accepted text again, so there is nothing to decide. The ledger keeps what it showed meanwhile."
 	case record.EventAccepted:
 		return "**Settled.** A version was accepted outside this pull request, so there is nothing left to decide here."
-	default:
+	case record.EventReviewOff:
+		return "**No longer reviewed.** The source has `review = false`, so there is nothing to decide."
+	case record.EventRemoved:
 		return "**No longer watched.** The source's file was removed, so there is nothing to decide."
+	case record.EventRenamed:
+		why = "**Renamed.** The source has another id, under which its review goes on."
+	case record.EventRejected:
+		if n.Shown {
+			return "**Rejected.** The source still showed this text at its last good read. If the page really says this, reopen this " +
+				"pull request, which undoes the rejection, and merge it. If its branch was deleted, the next run puts it back."
+		}
+		why = "**Rejected, and out of date.** The source has moved on, so leave this closed: a merge would accept old text."
+	default:
+		why = "**Superseded.** The source now reads differently, so this version is no longer up for review."
 	}
+	switch {
+	case n.Next != 0:
+		return why + " The review goes on in " + pullLink(words.Forge(links), n.Next) + "."
+	case !n.HeldUntil.IsZero():
+		return why + " " + words.Held(n.HeldUntil)
+	case n.Waits:
+		return why + " A new pull request follows."
+	}
+	return why + " No other version waits."
 }
 
-// RejectionReply tells whoever closed a candidate's pull request what follows from that.
+// RejectionReply tells whoever closed a candidate's pull request what follows from that. It stays true whatever the
+// page does later.
 func RejectionReply(c record.Candidate) string {
 	return fmt.Sprintf("**Version %s is rejected.** For as long as the source shows this text it counts as unreadable and stays "+
 		"in the digest, and its claims lapse once the last good read is too old.\n\n"+
-		"If the page really says this, reopen this pull request, which undoes the rejection, and merge it.", name(c.Version.Short()))
+		"The note at the top of this pull request says whether it still makes sense to reopen it.", name(c.Version.Short()))
 }
 
 // BaselinesPull returns the pull request that accepts the pending candidates of many sources at once.

@@ -22,13 +22,8 @@ var gauges = []gauge{
 		func(s *record.SourceStatus) (int64, bool) { return int64(s.Pages), true }},
 	{"fineprint_failed_pages", "Pages whose last read gave no text.",
 		func(s *record.SourceStatus) (int64, bool) { return int64(s.FailedPages), true }},
-	{"fineprint_changed_pages", "Pages that differed from the accepted text in the last read.",
-		func(s *record.SourceStatus) (int64, bool) {
-			if s.Pending == nil {
-				return 0, true
-			}
-			return int64(s.Pending.Pages), true
-		}},
+	{"fineprint_changed_pages", "Pages that the last read found changed.",
+		func(s *record.SourceStatus) (int64, bool) { return int64(s.ChangedPages), true }},
 	{"fineprint_last_good_read_timestamp_seconds", "When the source last gave its text, or 0 if it never did.",
 		func(s *record.SourceStatus) (int64, bool) { return unix(s.LastGoodRead), !s.Manual }},
 	{"fineprint_review_deadline_timestamp_seconds", "When the pending change must be reviewed. Absent if there is none.",

@@ -14,24 +14,38 @@ func Digest(d record.Digest, ledger record.Object, links record.Links) string {
 	f := words.Forge(links)
 	var out strings.Builder
 	out.WriteString(words.Headline(d.Counts) + "\n")
-	for _, s := range words.Sections(d) {
-		out.WriteString("\n" + s.Heading() + "\n")
-		shown := s.Shown()
-		for _, e := range shown {
-			out.WriteString("- " + escape.OneLine(words.Pick(e.Source == "", "", words.Short(e.Source)+": ")+e.Text()) + "\n")
-			if next := e.Next(f); next != "" {
-				out.WriteString("  " + escape.OneLine(next) + "\n")
-			}
-		}
-		if rest := len(s.Entries) - len(shown); rest > 0 {
-			out.WriteString("- and " + words.Number(rest) + " more; see " + cmp.Or(f.OnBranch(record.LedgerBranch, "README.md"), "fineprint status") + "\n")
-		}
-		if advice := s.Advice(f); advice != "" {
-			out.WriteString("  " + advice + "\n")
-		}
+	for _, s := range words.Sections(d, f) {
+		writeSection(&out, s, f, cmp.Or(f.OnBranch(record.LedgerBranch, "README.md"), "fineprint status"))
+	}
+	if margins := words.Margins(d); len(margins.Entries) > 0 {
+		writeSection(&out, margins, f, "fineprint log")
 	}
 	if ledger != "" {
 		out.WriteString("\nLedger commit " + escape.OneLine(string(ledger)) + "\n")
 	}
 	return escape.Plain(out.String())
+}
+
+// writeSection says where the rest is, if not all entries are shown.
+func writeSection(out *strings.Builder, s words.Section, f words.Forge, rest string) {
+	indented := func(indent string, lines ...string) {
+		for _, line := range lines {
+			if line != "" {
+				out.WriteString(indent + escape.OneLine(line) + "\n")
+			}
+		}
+	}
+	out.WriteString("\n" + s.Heading + "\n")
+	for _, e := range s.Entries {
+		indented("- ", words.Pick(e.Name == "", "", e.Name+": ")+e.Text)
+		indented("    ", e.Details...)
+		if e.Pull != 0 && f.Repository != "" {
+			e.Next = f.Pull(e.Pull)
+		}
+		indented("  ", words.Clip(e.URL, escape.MaxAddress), e.Next)
+	}
+	if s.More > 0 {
+		indented("- ", "and "+words.Number(s.More)+" more; see "+rest)
+	}
+	indented("  ", s.Advice)
 }

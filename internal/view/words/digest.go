@@ -1,7 +1,10 @@
 package words
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"time"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/view/escape"
@@ -23,192 +26,228 @@ func Headline(c record.Counts) string {
 
 // DigestSubject returns the subject of a digest's e-mail. It holds no outside text.
 func DigestSubject(d record.Digest) string {
-	return "Fineprint, " + d.At.UTC().Format("2 Jan 2006") + ": " + Headline(d.Counts)
+	return Pick(d.HasAlert(), "Fineprint alert, ", "Fineprint, ") + d.At.UTC().Format("2 Jan 2006") + ": " + Headline(d.Counts)
 }
 
-// Topic is a section of the digest. They are in the order of their urgency.
-type Topic int
-
-const (
-	Problems Topic = iota
-	Mismatches
-	Lapses
-	Changes
-	Expiries
-	Failures
-	waiting
-	baselines
-	rejections
-	withdrawals
-	Recoveries
-	Decisions
-	housekeeping
-)
-
-// topics holds each section's title, and how many of its entries are shown.
-var topics = [...]struct {
-	title string
-	most  int
-}{
-	Problems:     {"Needs fixing", 15},
-	Mismatches:   {"Differs from what we say", 25},
-	Lapses:       {"Not confirmed", 20},
-	Changes:      {"New changes", 40},
-	Expiries:     {"Expires next", 15},
-	Failures:     {"Could not be read", 20},
-	waiting:      {"Still waiting for review", 15},
-	baselines:    {"Baselines to accept", 8},
-	rejections:   {"Rejected", 10},
-	withdrawals:  {"Shown and taken back", 10},
-	Recoveries:   {"Recovered", 10},
-	Decisions:    {"Decided", 10},
-	housekeeping: {"Also", 10},
-}
-
-// Entry is one line of a digest.
+// Entry is one item of a digest, in plain text that is not escaped.
 type Entry struct {
-	record.Event
-	// ended is set for a candidate that the same digest sees to its end.
-	ended bool
+	Name, URL string // of its source; empty where it has none
+	Text      string
+	// Details say what changed. Each needs a line of its own, since it may read from right to left.
+	Details []string
+	// Pull is the pull request to go to. Without one, Next may say what to do or wait for.
+	Pull int
+	Next string
 }
 
-type section struct {
-	topic   Topic
+// Section is the part of a digest on one topic.
+type Section struct {
+	Heading string
 	Entries []Entry
+	More    int    // how many more there are
+	Advice  string // holds no outside text, and reads the same as Markdown
 }
 
-// Sections sorts a digest's events by topic, and leaves out the topics that have none.
-func Sections(d record.Digest) []section {
-	type candidate struct {
-		source string
-		n      int
-	}
-	pulls, ended, listed := map[candidate]int{}, map[candidate]bool{}, map[candidate]bool{}
-	for _, e := range d.News {
-		c := candidate{e.Source, e.N}
-		switch e.Type {
-		case record.EventProposed:
-			listed[c] = true
-		case record.EventOpened:
-			pulls[c] = e.Pull
-		case record.EventSuperseded, record.EventWithdrawn, record.EventAccepted, record.EventRejected:
-			ended[c] = true
-		case record.EventReopened:
-			ended[c] = false
-		default:
-		}
-	}
+// Sections sorts a digest by topic, and leaves out the topics that have nothing.
+func Sections(d record.Digest, f Forge) []Section {
 	var byTopic [len(topics)][]Entry
-	pruned := map[string]int{}
-	add := func(e record.Event, standing bool) {
-		c := candidate{e.Source, e.N}
-		line := Entry{Event: e}
-		switch e.Type {
-		case record.EventOpened:
-			if listed[c] {
-				return
-			}
-		case record.EventProposed:
-			line.At, line.Pull, line.ended = d.At, max(e.Pull, pulls[c]), ended[c]
-		case record.EventPruned:
-			at, seen := pruned[e.Detail]
-			if seen {
-				byTopic[housekeeping][at].Count++
-				byTopic[housekeeping][at].Size += e.Size
-				byTopic[housekeeping][at].Source = ""
-				return
-			}
-			line.Count, pruned[e.Detail] = 1, len(byTopic[housekeeping])
-		default:
-		}
-		if t := TopicOf(e, standing); t != baselines || !line.ended {
-			byTopic[t] = append(byTopic[t], line)
+	for _, note := range d.Notes {
+		if len(note.Summary.Alerts) > 0 {
+			byTopic[Alerts] = append(byTopic[Alerts], noteEntry(d, note))
 		}
 	}
-	// Pruning goes first, so that no number of lesser notes hides it.
-	for _, pruning := range []bool{true, false} {
-		for _, e := range d.News {
-			if (e.Type == record.EventPruned) == pruning {
-				add(e, false)
-			}
+	for _, group := range grouped(d.News) {
+		e := group[0]
+		topic := TopicOf(e, false)
+		if e.IsAlert() {
+			topic = Alerts
 		}
+		at := len(byTopic[topic])
+		if e.Type == record.EventPruned { // first, so that no number of lesser notes hides it
+			at = 0
+		}
+		byTopic[topic] = slices.Insert(byTopic[topic], at, groupEntry(d, group, f))
 	}
+	byTopic[waiting] = waitingEntries(d.Waiting, f)
+	sums := len(byTopic[waiting])
 	for _, e := range d.Standing {
-		add(e, true)
+		topic := TopicOf(e, true)
+		byTopic[topic] = append(byTopic[topic], eventEntry(d, e, f))
 	}
-	var all []section
-	for t, entries := range byTopic {
-		if len(entries) > 0 {
-			all = append(all, section{Topic(t), entries})
+
+	var sections []Section
+	for topic, entries := range byTopic {
+		if len(entries) == 0 {
+			continue
 		}
-	}
-	return all
-}
-
-func TopicOf(e record.Event, standing bool) Topic {
-	switch e.Type {
-	case record.EventProblem, record.EventEdited:
-		return Problems
-	case record.EventMismatch:
-		return Mismatches
-	case record.EventLapsed:
-		return Lapses
-	case record.EventProposed:
-		if e.Kind == record.KindBaseline || e.Kind == record.KindRebaseline {
-			return baselines
+		shown := min(len(entries), topics[topic].most)
+		s := Section{Heading: topics[topic].title, Entries: entries[:shown], More: len(entries) - shown}
+		if len(entries) > 3 && (Topic(topic) != waiting || sums == 0) {
+			s.Heading += " (" + Number(len(entries)) + ")"
 		}
-		if standing {
-			return waiting
+		if Topic(topic) == baselines && len(entries) > 1 || Topic(topic) == waiting && d.Waiting.Baselines > 1 && d.Waiting.Batch == 0 {
+			s.Advice = Pick(f.Repository == "" || f.Gitea, "To accept all baselines at once: fineprint accept --baselines",
+				"To accept all baselines at once, run the workflow with the task “Accept all baselines”.")
 		}
-		return Changes
-	case record.EventExpiring:
-		return Expiries
-	case record.EventFailed, record.EventPagesFailed:
-		return Failures
-	case record.EventRejected:
-		return rejections
-	case record.EventWithdrawn:
-		return withdrawals
-	case record.EventRecovered, record.EventConfirmed:
-		return Recoveries
-	case record.EventAccepted, record.EventUnaccepted, record.EventReopened, record.EventChecked:
-		return Decisions
-	default:
-		return housekeeping
+		sections = append(sections, s)
 	}
+	return sections
 }
 
-func (s section) Heading() string {
-	return topics[s.topic].title + Pick(len(s.Entries) > 3, " ("+Number(len(s.Entries))+")", "")
-}
-
-func (s section) Shown() []Entry { return s.Entries[:min(len(s.Entries), topics[s.topic].most)] }
-
-// Advice holds no outside text, and reads the same as Markdown.
-func (s section) Advice(f Forge) string {
-	if s.topic != baselines || len(s.Entries) < 2 {
-		return ""
+// grouped puts together the events that make one entry: the baselines or acceptances of one pull request, and the
+// evidence that was let go for one reason.
+func grouped(events []record.Event) (groups [][]record.Event) {
+	type key struct {
+		what   record.EventType
+		pull   int
+		reason string
 	}
-	return Pick(f.Repository == "", "To accept them all at once: fineprint accept --baselines",
-		"To accept them all at once, run the workflow with the task “Accept all baselines”.")
-}
-
-func (e Entry) Text() string {
-	if e.Type == record.EventPruned && e.Count > 1 {
-		return fmt.Sprintf("The evidence of %s (%s) was let go, %s.", Count(e.Count, "candidate"), byteSize(e.Size), pruneReason(e.Detail))
+	index := map[key]int{}
+	for _, e := range events {
+		k := key{e.Type, e.Pull, e.Detail}
+		i, known := index[k]
+		shares := e.Type == record.EventPruned || e.Pull != 0 && (e.Type == record.EventProposed || e.Type == record.EventAccepted)
+		if !known || !shares {
+			i, index[k], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], e)
 	}
-	return Event(e.Event)
+	return groups
 }
 
-// Next says where to go on from an entry: its pull request, or the command that stands for one.
-func (e Entry) Next(f Forge) string {
+func groupEntry(d record.Digest, group []record.Event, f Forge) Entry {
+	e, n := group[0], len(group)
 	switch {
-	case e.Pull != 0 && f.Repository != "":
-		return f.Pull(e.Pull)
-	case e.Type != record.EventProposed || e.ended:
-		return ""
-	case f.Repository == "":
-		return Command("diff", Clip(e.Source, escape.MaxAddress))
+	case n == 1:
+		return eventEntry(d, e, f)
+	case e.Type == record.EventPruned:
+		var size int64
+		for _, e := range group {
+			size += e.Size
+		}
+		return Entry{Text: fmt.Sprintf("The evidence of %s (%s) was let go, %s.", Count(n, "candidate"), byteSize(size), pruneReason(e.Detail))}
+	case e.Type == record.EventAccepted:
+		return Entry{Text: "The versions of " + Count(n, "source") + " were accepted" + by(e.By) + acceptanceText(e.Acceptance) + ".", Pull: e.Pull}
 	}
-	return "Pull request not opened yet, follows."
+	rebaselines := 0
+	for _, e := range group {
+		if e.Kind == record.KindRebaseline {
+			rebaselines++
+		}
+	}
+	return Entry{Text: BaselineCounts(n-rebaselines, rebaselines) + " wait in one pull request.", Pull: e.Pull}
+}
+
+// BaselineCounts returns "3 baselines and 2 rebaselines".
+func BaselineCounts(baselines, rebaselines int) string {
+	return counts(counted{baselines, "baseline"}, counted{rebaselines, "rebaseline"})
+}
+
+type counted struct {
+	n    int
+	noun string
+}
+
+// counts spells those that are not zero.
+func counts(all ...counted) string {
+	var items []string
+	for _, c := range all {
+		if c.n > 0 {
+			items = append(items, Count(c.n, c.noun))
+		}
+	}
+	return list(items, 0)
+}
+
+func sourceName(d record.Digest, id string) string { return Short(cmp.Or(d.Sources[id].Name, id)) }
+
+func eventEntry(d record.Digest, e record.Event, f Forge) Entry {
+	e.At = d.At // whether a review is overdue depends on it
+	about := d.Sources[e.Source]
+	entry := Entry{Name: sourceName(d, e.Source), URL: about.URL, Text: Event(e), Pull: e.Pull}
+	if topic := TopicOf(e, false); topic == Changes || topic == withdrawals {
+		entry.Details = SummaryLines(e.Summary)
+	}
+	if e.IsAlert() {
+		entry.Text = alertWords(e.Summary) + entry.Text
+	}
+	switch {
+	case e.Type != record.EventProposed || e.Pull != 0 && f.Repository != "":
+	case f.Repository == "":
+		entry.Next = Command("diff", Clip(e.Source, escape.MaxAddress))
+	case !about.HeldUntil.IsZero():
+		entry.Next = Held(about.HeldUntil)
+	default:
+		entry.Next = "Its pull request is not opened yet, and follows in a later run."
+	}
+	return entry
+}
+
+// Held says why a candidate has no pull request, and until when.
+func Held(until time.Time) string {
+	return fmt.Sprintf("The source has had %d pull requests in 24 hours, so the next opens in the first run after %s. A review clock keeps running.",
+		record.PullsPerDay, Moment(until))
+}
+
+func alertWords(s record.Summary) string {
+	return "Alert on " + ListOf(s.Alerts, 0, quoted) + ". "
+}
+
+func waitingEntries(w record.Waiting, f Forge) (entries []Entry) {
+	if w.Changes > 0 {
+		entries = append(entries, Entry{Text: Count(w.Changes, "earlier change") + Pick(w.Changes == 1, ", to review by ", ", the first to review by ") + Moment(w.Due) + "."})
+	}
+	if w.Baselines > 0 {
+		entries = append(entries, Entry{Text: Count(w.Baselines, "earlier baseline") + ".", Pull: w.Batch})
+	}
+	switch {
+	case len(entries) == 0:
+	case f.Repository == "":
+		entries[len(entries)-1].Next = "fineprint diff"
+	case w.Unopened > 0:
+		entries = append(entries, Entry{Text: "For " + Number(w.Unopened) + " of these the pull request is not opened yet, and follows in a later run."})
+	}
+	if w.Moves > 0 {
+		entry := Entry{Text: "The move of " + Count(w.Moves, "snapshot") + " after a rename.", Pull: w.MovesPull}
+		if f.Repository == "" {
+			entry.Next = "git merge " + w.MovesBranch
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// Margins returns the part of a digest that says how margins moved, but for alerts. It has no entries where none did.
+func Margins(d record.Digest) Section {
+	const most = 30
+	var quoting []Entry
+	var menus []string
+	for _, note := range d.Notes {
+		switch {
+		case len(note.Summary.Alerts) > 0:
+		case len(note.Summary.Edits) > 0:
+			quoting = append(quoting, noteEntry(d, note))
+		default:
+			menus = append(menus, note.Host)
+		}
+	}
+	shown := min(len(quoting), most)
+	s := Section{Heading: "Notes from the margin (" + Count(len(quoting)+len(menus), "host") + ")", Entries: quoting[:shown], More: len(quoting) - shown}
+	if len(menus) > 0 {
+		s.Entries = append(s.Entries, Entry{Text: "Only menus and the like moved on " + ListOf(menus, 0, Short) + "."})
+	}
+	if shown > 0 {
+		s.Advice = "These lines stand beside the watched text, so they start no review. To make one part of the text, " +
+			"name its element in the source's `select`, or set `keep_chrome = true`."
+	}
+	return s
+}
+
+func noteEntry(d record.Digest, note record.MarginNote) Entry {
+	text := "The margin of " + ListOf(note.Sources, 0, func(id string) string { return sourceName(d, id) }) + " moved (" +
+		LineCounts(note.Summary.Added, note.Summary.Removed) + ")."
+	if len(note.Summary.Alerts) > 0 {
+		text = alertWords(note.Summary) + text
+	}
+	return Entry{Name: Short(note.Host), URL: d.Sources[note.Sources[0]].URL, Text: text, Details: SummaryLines(note.Summary)}
 }

@@ -19,6 +19,19 @@ func Event(e record.Event) string {
 		return "A read showed other text."
 	case record.EventProposed:
 		return proposedText(e)
+	case record.EventChanged:
+		return "Changed (" + SummarySize(e.Summary) + ")." + newAddress(e) + " It is not reviewed."
+	case record.EventMargin:
+		return "The margin moved (" + LineCounts(e.Summary.Added, e.Summary.Removed) + ")."
+	case record.EventValidatorsLied:
+		return "The server gave new text under its old ETag or date, so an edit may date from as early as " + Moment(e.Since) +
+			". From now on each read asks for the whole page."
+	case record.EventRenamed:
+		return "The source was renamed from " + quoted(e.From) + ", and keeps its history."
+	case record.EventReviewOff:
+		return version + " no longer waits, since review was turned off."
+	case record.EventPagesRecovered:
+		return Count(e.Summary.PageCount, "page") + " can be read again: " + ListOf(e.Summary.Pages, e.Summary.PageCount, PageName) + "."
 	case record.EventOpened:
 		return version + " got its pull request."
 	case record.EventSuperseded:
@@ -27,7 +40,7 @@ func Event(e record.Event) string {
 		return fmt.Sprintf("The accepted text is back. %s (%s) was shown from %s, for up to %s.",
 			version, SummarySize(e.Summary), Moment(e.Since), period(e.Until.Sub(e.Since)))
 	case record.EventAccepted:
-		return version + " was accepted" + by(e.By) + acceptanceText(e.Acceptance) + "."
+		return version + " was accepted" + by(e.By) + acceptanceText(e.Acceptance) + "." + acceptanceNote(e.Acceptance)
 	case record.EventUnaccepted:
 		return "The snapshot was deleted" + by(e.By) + ", so no version is accepted."
 	case record.EventRejected:
@@ -49,8 +62,7 @@ func Event(e record.Event) string {
 	case record.EventChecked:
 		return checkText(e)
 	case record.EventExpiring:
-		return claims(e.Claims) + " will lapse on " + Moment(e.Until) + " unless " +
-			Pick(e.Lapse == record.LapseOverdue, "the change is reviewed.", "there is a good read or an editorial check.")
+		return claims(e.Claims) + " will lapse on " + Moment(e.Until) + expiryCause(e.Lapse)
 	case record.EventLapsed:
 		return claims(e.Claims) + Pick(len(e.Claims) > 1, " are", " is") + " not confirmed: " + WhyLapsed(e.Lapse) + "."
 	case record.EventConfirmed:
@@ -77,13 +89,28 @@ func proposedText(e record.Event) string {
 	default:
 		text = "Changed (" + SummarySize(e.Summary) + ")."
 	}
-	if e.Unstable {
+	if text += newAddress(e); e.Unstable {
 		text += " The page flips between versions."
 	}
 	if !e.Until.IsZero() {
 		text += Pick(e.At.After(e.Until), " Review was due on ", " Review by ") + Moment(e.Until) + "."
 	}
 	return text
+}
+
+func newAddress(e record.Event) string {
+	return Pick(e.From == "", "", " The text before came from another address, "+Short(e.From)+".")
+}
+
+func expiryCause(lapse record.Lapse) string {
+	switch lapse {
+	case record.LapseEnded:
+		return ", when the last day is over."
+	case record.LapseOverdue:
+		return " unless the change is reviewed."
+	default:
+		return " unless there is a good read or an editorial check."
+	}
 }
 
 func acceptanceText(a *record.Acceptance) string {
@@ -95,6 +122,13 @@ func acceptanceText(a *record.Acceptance) string {
 		Pick(a.Edited, ", though no read showed it", "")
 }
 
+func acceptanceNote(a *record.Acceptance) string {
+	if a == nil || a.Note == "" {
+		return ""
+	}
+	return " Note: “" + Clip(a.Note, maxMessage) + "”"
+}
+
 func failedText(e record.Event) string {
 	text := "Error"
 	if e.Failure != nil {
@@ -102,6 +136,9 @@ func failedText(e record.Event) string {
 	}
 	if e.Count > 1 {
 		text += ", " + Count(e.Count, "time") + " in a row since " + Moment(e.Since)
+	}
+	if e.Was != "" {
+		text += ", where the cause was " + Short(string(e.Was)) + " before"
 	}
 	return strings.TrimSpace(text + ". " + failureText(e.Failure))
 }
@@ -118,14 +155,20 @@ func checkText(e record.Event) string {
 	if e.Check == nil {
 		return "Checked" + by(e.By) + "."
 	}
-	return "Checked" + by(e.By) + " (" + Short(e.Check.Scope) + "): " + Pick(e.Check.OK, "what we say holds.", "what we say is outdated.")
+	return Pick(e.Check.Claim == "", "Checked", "Claim "+quoted(e.Check.Claim)+" was checked") + by(e.By) + " (" + Short(e.Check.Scope) + "): " +
+		Pick(e.Check.OK, "what we say holds.", "what we say is outdated.")
 }
 
 func claims(ids []string) string {
 	if len(ids) == 0 || slices.Equal(ids, []string{record.DefaultClaim}) {
 		return "What we publish from it"
 	}
-	return Pick(len(ids) == 1, "Claim ", "Claims ") + ListOf(ids, 0, quoted)
+	const most = 20
+	var named []string
+	for _, id := range ids[:min(len(ids), most)] {
+		named = append(named, quoted(id))
+	}
+	return Pick(len(ids) == 1, "Claim ", "Claims ") + list(named, len(ids))
 }
 
 func pruneReason(detail string) string {

@@ -21,6 +21,7 @@ func (f Forge) address(github, gitea, rest string) string {
 	return strings.TrimSuffix(f.Repository, "/") + github + escape.PercentEncode(rest, "/")
 }
 
+// Pull returns the address of a pull request.
 func (f Forge) Pull(n int) string { return f.address("/pull/", "/pulls/", strconv.Itoa(n)) }
 
 // PullAddress returns the web address of a pull request, or "" with no forge.
@@ -34,6 +35,7 @@ func IssueAddress(links record.Links, n int) string {
 	return Forge(links).address("/issues/", "/issues/", strconv.Itoa(n))
 }
 
+// Commit returns the address of a commit.
 func (f Forge) Commit(commit record.Object) string {
 	if commit == "" {
 		return ""
@@ -41,6 +43,7 @@ func (f Forge) Commit(commit record.Object) string {
 	return f.address("/commit/", "/commit/", string(commit))
 }
 
+// File returns the address of a file in a commit.
 func (f Forge) File(commit record.Object, path string) string {
 	if commit == "" {
 		return ""
@@ -48,19 +51,12 @@ func (f Forge) File(commit record.Object, path string) string {
 	return f.address("/blob/", "/src/commit/", string(commit)+"/"+path)
 }
 
+// OnBranch returns the address of a file on a branch.
 func (f Forge) OnBranch(branch, path string) string {
 	return f.address("/blob/", "/src/branch/", branch+"/"+path)
 }
 
+// EditSource returns the address at which a source's file is edited.
 func (f Forge) EditSource(branch, id string) string {
 	return f.address("/edit/", "/_edit/", branch+"/sources/"+id+".toml")
-}
-
-// Picture stays on the forge's own host, where the reader is logged in, so that it shows in a private repository.
-func (f Forge) Picture(evidence record.Object) string {
-	address := f.address("/blob/", "/raw/commit/", string(evidence)+"/"+record.ScreenshotFile)
-	if !f.Gitea {
-		address += "?raw=true"
-	}
-	return address
 }

@@ -10,18 +10,19 @@ import (
 	"fineprint.example/fineprint/internal/record"
 )
 
-// urgency orders the sources on a board.
-type urgency int
+// Urgency orders the sources on a board.
+type Urgency int
 
+// The urgencies, the greatest first. A source has the first that applies.
 const (
-	Unconfirmed urgency = iota
+	Unconfirmed Urgency = iota
 	InReview
 	Failing
 	Unaccepted
 	Quiet
 )
 
-func urgencyOf(s *record.SourceStatus) urgency {
+func urgencyOf(s *record.SourceStatus) Urgency {
 	lapsed := slices.ContainsFunc(s.Claims, func(c record.ClaimStatus) bool {
 		return !c.Confirmed && c.Reason != record.LapseNotAccepted
 	})
@@ -38,6 +39,7 @@ func urgencyOf(s *record.SourceStatus) urgency {
 	return Quiet
 }
 
+// ConfirmedClaims counts them.
 func ConfirmedClaims(s *record.SourceStatus) int {
 	n := 0
 	for _, claim := range s.Claims {
@@ -65,6 +67,7 @@ func ByUrgency(s record.Status) (groups [Quiet + 1][]*record.SourceStatus) {
 	return groups
 }
 
+// ByID returns the sources, sorted.
 func ByID(s record.Status) []*record.SourceStatus {
 	sources := make([]*record.SourceStatus, len(s.Sources))
 	for i := range sources {
@@ -74,17 +77,22 @@ func ByID(s record.Status) []*record.SourceStatus {
 	return sources
 }
 
-// Overview sums a status up in one sentence.
+// Overview sums a status up. What waits is counted by candidate, whatever else is wrong with its source.
 func Overview(s record.Status, groups [Quiet + 1][]*record.SourceStatus) string {
-	confirmed, all := 0, 0
+	confirmed, all, waits := 0, 0, map[record.Kind]int{}
 	for i := range s.Sources {
 		confirmed += ConfirmedClaims(&s.Sources[i])
 		all += len(s.Sources[i].Claims)
+		if p := s.Sources[i].Pending; p != nil {
+			waits[p.Kind]++
+		}
 	}
+	waiting := counts(counted{waits[record.KindChange], "change"}, counted{waits[record.KindBaseline], "baseline"},
+		counted{waits[record.KindRebaseline], "rebaseline"})
 	attention := len(s.Sources) - len(groups[Quiet])
 	return Count(len(s.Sources), "source") + " as of " + Moment(s.AsOf) + ": " +
 		Pick(attention == 0, "none", Number(attention)) + Pick(attention > 1, " need", " needs") + " attention, " +
-		Number(confirmed) + " of " + Count(all, "claim") + " confirmed."
+		Number(confirmed) + " of " + Count(all, "claim") + " confirmed." + Pick(waiting == "", "", " Waiting for review: "+waiting+".")
 }
 
 // Situation says in plain text how a source's last read and its review stand.
@@ -103,11 +111,11 @@ func Situation(s *record.SourceStatus) string {
 	switch {
 	case len(parts) > 0:
 	case s.Manual:
-		parts = append(parts, "checked by hand")
+		parts = append(parts, Pick(s.Checked(), "checked by hand", "not checked yet"))
 	case s.Outcome == nil:
 		parts = append(parts, "not read yet")
 	default:
-		parts = append(parts, string(*s.Outcome))
+		parts = append(parts, string(*s.Outcome)+Pick(s.TellOnly, ", not reviewed", ""))
 	}
 	if s.FailedPages > 0 {
 		parts = append(parts, Number(s.FailedPages)+" of "+Count(s.Pages, "page")+" failing")
@@ -117,6 +125,9 @@ func Situation(s *record.SourceStatus) string {
 
 // ClaimsCount returns "2 of 3".
 func ClaimsCount(s *record.SourceStatus) string {
+	if len(s.Claims) == 0 {
+		return "none"
+	}
 	return strconv.Itoa(ConfirmedClaims(s)) + " of " + strconv.Itoa(len(s.Claims))
 }
 
@@ -143,8 +154,12 @@ func lapseNotes(s *record.SourceStatus) []string {
 
 // Details returns the plain sentences that explain a source's trouble.
 func Details(s *record.SourceStatus) []string {
-	if s.Message == "" {
-		return lapseNotes(s)
+	notes := lapseNotes(s)
+	if s.Message != "" {
+		notes = append(notes, Clip(s.Message, maxMessage))
 	}
-	return append(lapseNotes(s), Clip(s.Message, maxMessage))
+	if s.Pending != nil && s.Pending.HeldUntil != nil {
+		notes = append(notes, Held(*s.Pending.HeldUntil))
+	}
+	return notes
 }

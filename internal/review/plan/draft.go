@@ -1,0 +1,154 @@
+package plan
+
+import (
+	"slices"
+	"time"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/claim"
+	"fineprint.example/fineprint/internal/review/track"
+	"fineprint.example/fineprint/internal/source"
+)
+
+// deadlineNear is how long before its deadline a waiting change gets its own line again.
+const deadlineNear = 3 * 24 * time.Hour
+
+// Draft returns the whole digest as it would be now, with this news.
+func (d Digester) Draft(news []record.Event) record.Digest {
+	return d.draft(news, func(string) source.Notify { return source.NotifyAll })
+}
+
+// subject is what one line of a digest is about, so that nothing is both news and standing.
+type subject struct {
+	source string
+	what   record.EventType
+	lapse  record.Lapse
+}
+
+// draft returns a part of the digest. Level says how much is wanted of a source, and is empty for nothing.
+func (d Digester) draft(news []record.Event, level func(id string) source.Notify) record.Digest {
+	digest := record.Digest{At: d.Now, Sources: map[string]record.DigestSource{}}
+	said := map[subject]bool{}
+	describe := func(id string) {
+		if s := find(d.States, id); s != nil {
+			digest.Sources[id] = record.DigestSource{Name: s.Name, URL: s.URL, HeldUntil: s.HeldUntil(d.Now)}
+		}
+	}
+	say := func(list *[]record.Event, e record.Event) {
+		*list = append(*list, e)
+		describe(e.Source)
+	}
+
+	for _, e := range news {
+		s := find(d.States, e.Source)
+		open := s != nil && s.Pending != nil && s.Pending.N == e.N
+		if open {
+			e.Pull = s.Pending.AnyPull()
+		}
+		switch wanted := level(e.Source); {
+		case wanted == "" || wanted == source.NotifyAlerts && !e.IsAlert():
+		case e.Type == record.EventProposed && !open: // its end, or its successor, is news in its place
+		case e.Type == record.EventMargin && s != nil:
+			digest.Notes = addNote(digest.Notes, source.Host(s.URL), e)
+			describe(s.ID)
+		default:
+			say(&digest.News, e)
+			said[subject{e.Source, e.Type, e.Lapse}] = true
+		}
+	}
+
+	leased := Leased(d.Archive, "", d.Now)
+	for _, s := range d.States {
+		wanted := level(s.ID)
+		if s.Removed || wanted == "" {
+			continue
+		}
+		if digest.Counts.Add(d.outcome(s, leased[s.ID])); wanted == source.NotifyAlerts {
+			continue
+		}
+		for _, e := range d.standing(s) {
+			if e.Source = s.ID; !said[subject{e.Source, e.Type, e.Lapse}] {
+				say(&digest.Standing, e)
+			}
+		}
+		if s.Pending != nil && !said[subject{source: s.ID, what: record.EventProposed}] && !d.pressing(s) {
+			countWaiting(&digest.Waiting, s)
+		}
+	}
+	if b := openBatch(d.Archive, record.BatchMoves); b != nil {
+		for _, m := range b.Members {
+			if wanted := level(m.Source); wanted != "" && wanted != source.NotifyAlerts {
+				digest.Waiting.Moves, digest.Waiting.MovesBranch, digest.Waiting.MovesPull = digest.Waiting.Moves+1, b.Branch, b.Pull
+			}
+		}
+	}
+	slices.SortStableFunc(digest.Standing, func(a, b record.Event) int { return soonest(a.Until).Compare(soonest(b.Until)) })
+	return digest
+}
+
+// soonest orders times with "never" last.
+func soonest(t time.Time) time.Time {
+	if t.IsZero() {
+		return time.Unix(1<<40, 0)
+	}
+	return t
+}
+
+func (d Digester) outcome(s *record.State, leased bool) record.Outcome {
+	switch {
+	case s.Read.Digest > d.Archive.Digests:
+		return s.Read.Outcome
+	case s.Read.Deferred || leased:
+		return record.Deferred
+	}
+	return ""
+}
+
+// pressing reports whether the open candidate, which was news once, needs a line again and not just a count.
+func (d Digester) pressing(s *record.State) bool {
+	deadline, has := s.Deadline()
+	return has && deadline.Sub(d.Now) <= deadlineNear || !s.HeldUntil(d.Now).IsZero()
+}
+
+func countWaiting(w *record.Waiting, s *record.State) {
+	if s.Pending.AnyPull() == 0 {
+		w.Unopened++
+	}
+	if deadline, isChange := s.Deadline(); isChange {
+		if w.Changes++; deadline.Before(soonest(w.Due)) {
+			w.Due = deadline
+		}
+		return
+	}
+	if w.Baselines++; w.Baselines == 1 {
+		w.Batch = s.Pending.Batch
+	} else if w.Batch != s.Pending.Batch {
+		w.Batch = 0
+	}
+}
+
+func (d Digester) standing(s *record.State) []record.Event {
+	events := claim.Lapsed(s, d.Now)
+	if c := s.Pending; c != nil {
+		if d.pressing(s) {
+			events = append(events, track.Waiting(s))
+		}
+		if c.Edited {
+			events = append(events, record.Event{At: d.Now, Type: record.EventEdited, Version: c.Version, N: c.N, Pull: c.Pull})
+		}
+	}
+	if a := s.Accepted; a != nil && a.Edited {
+		events = append(events, record.Event{At: a.At, Type: record.EventEdited, Version: a.Version, By: a.By})
+	}
+	if c := track.ShownRejection(s); c != nil {
+		events = append(events, record.Event{At: c.Seen, Type: record.EventRejected, Version: c.Version, N: c.N, Pull: c.Pull})
+	}
+	if s.Site != nil {
+		if e, ok := track.FailedPages(s.Site, func(string) bool { return true }); ok {
+			events = append(events, e)
+		}
+	}
+	// A deadline stands on its candidate's line.
+	isDeadline := func(e record.Event) bool { return e.Lapse == record.LapseOverdue }
+	return append(events, slices.DeleteFunc(claim.Ends(s, d.Now, d.Renewing(s)), isDeadline)...)
+}

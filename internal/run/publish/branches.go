@@ -1,0 +1,118 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/archive/home"
+	"fineprint.example/fineprint/internal/archive/snapshot"
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/plan"
+	"fineprint.example/fineprint/internal/review/track"
+)
+
+// branches is what a run has done about refs.
+type branches struct {
+	tried    map[refChange]bool
+	wasStale bool // somebody moved one of them under a push
+}
+
+type refChange struct {
+	name    string
+	deletes bool
+}
+
+// planRefs cuts the branches that are due, on the default branch's present tip, and lists the refs that are spent.
+func (p *Publication) planRefs(ctx context.Context) {
+	archive, states, refs := &p.Ledger.Archive, p.Ledger.States, plan.Refs(p.View.Refs)
+	cuts := plan.ToCut(archive, states, refs, func(branch string) bool {
+		return p.Forge == nil || slices.ContainsFunc(p.next.tasks, func(t plan.Task) bool { return t.Branch == branch })
+	})
+	for _, s := range cuts.Candidates {
+		p.cut(s.BranchRef(s.Pending.N), func() (commit record.Object, err error) {
+			if err = p.NeedText(ctx, s.Pending.Text); err == nil {
+				commit, err = snapshot.Propose(p.Home.Store, p.View.Main, s)
+			}
+			if err == nil {
+				track.BranchCut(s, commit, p.View.Main.ID)
+			}
+			return commit, err
+		})
+	}
+	for _, b := range cuts.Batches {
+		p.cut(record.BranchPrefix+b.Branch, func() (record.Object, error) { return p.batchCommit(ctx, b) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(cuts.Restored)) {
+		// The forge keeps a closed pull request's commit. A push needs its parent too, to tell what origin has.
+		p.cut(name, func() (record.Object, error) { return cuts.Restored[name], p.Home.Fetch(ctx, 2, cuts.Restored[name]) })
+	}
+
+	spent := slices.DeleteFunc(plan.SpentRefs(archive, states, refs), func(name string) bool { return p.branches.tried[refChange{name, true}] })
+	kept, err := p.peoplesWork(ctx, spent)
+	for _, name := range spent {
+		if _, stays := kept[name]; err != nil {
+			p.branches.tried[refChange{name, true}] = true
+		} else if !stays {
+			p.next.refs = append(p.next.refs, home.Ref{Name: name})
+		}
+	}
+	plan.ForgetEnded(archive, states, refs, kept)
+}
+
+// cut adds a branch to the next step. One that cannot be made holds up no other.
+func (p *Publication) cut(name string, commit func() (record.Object, error)) {
+	if p.branches.tried[refChange{name: name}] {
+		return
+	}
+	object, err := commit()
+	if err != nil {
+		p.branches.tried[refChange{name: name}] = true
+		p.trouble("", "The branch "+strings.TrimPrefix(name, record.BranchPrefix)+" could not be made", err)
+		return
+	}
+	p.next.refs = append(p.next.refs, home.Ref{Name: name, Object: object})
+}
+
+// peoplesWork returns those of the refs that hold a person's commit, and so are neither moved nor deleted. The digest
+// names each.
+func (p *Publication) peoplesWork(ctx context.Context, names []string) (map[string]string, error) {
+	kept, err := p.Home.PeoplesWork(ctx, p.View, names)
+	p.trouble("", "Branches could not be looked into", err)
+	for _, name := range slices.Sorted(maps.Keys(kept)) {
+		branch := strings.TrimPrefix(name, record.BranchPrefix)
+		if b := plan.Batch(&p.Ledger.Archive, branch); b != nil {
+			plan.KeepBranch(b)
+		}
+		p.Tracker.Problem("The branch "+branch+" is no longer up for review, and stays since "+kept[name]+
+			" committed to it. Delete it once that work is safe elsewhere.", "", p.Env.Now())
+	}
+	return kept, err
+}
+
+func (p *Publication) writeRefs() {
+	ctx := p.stop
+	if !p.Home.IsRemote() { // this takes no time
+		ctx = context.WithoutCancel(ctx)
+	}
+	refused, err := p.Home.WriteEach(ctx, p.View, p.next.refs)
+	if errors.Is(err, git.ErrStale) && !p.branches.wasStale { // look again, once
+		p.branches.wasStale, p.next.tasks = true, nil
+		return
+	}
+	p.trouble("", "Branches could not be written", err)
+	for _, ref := range p.next.refs {
+		if said, is := refused[ref.Name]; is {
+			p.trouble("", "Origin refused to move "+ref.Name, errors.New(said))
+		}
+		branch := strings.TrimPrefix(ref.Name, record.BranchPrefix)
+		if b := plan.Batch(&p.Ledger.Archive, branch); b != nil && ref.Object != "" && p.View.Refs[ref.Name] == ref.Object {
+			b.Pushed = true // for this step's pull request
+			p.thenBatch(branch, func(b *record.Batch) { b.Pushed = true })
+		}
+		p.branches.tried[refChange{ref.Name, ref.Object == ""}] = true
+	}
+}

@@ -1,0 +1,146 @@
+package markdown
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/view/escape"
+	"fineprint.example/fineprint/internal/view/words"
+)
+
+// Baseline is a source whose open candidate is in a batch, with the sizes of its text and its margin.
+type Baseline struct {
+	State                    *record.State
+	Pages, Lines, Bytes      int
+	MarginLines, MarginBytes int
+	Longest                  string // the margin's line with the most words
+}
+
+func (b Baseline) isRebaseline() bool { return b.State.Pending.Kind == record.KindRebaseline }
+
+// doubt is the share of the page that a first text leaves out, or of the accepted text that a rebaseline does.
+func (b Baseline) doubt() float64 {
+	if sum := b.State.Pending.Summary; b.isRebaseline() {
+		return float64(sum.Removed) / float64(max(1, b.Lines-sum.Added+sum.Removed))
+	}
+	return float64(b.MarginBytes) / float64(max(1, b.Bytes+b.MarginBytes))
+}
+
+func (b Baseline) row() string {
+	const quoteLength = 70
+	quote := func(line string) string { return "“" + words.WithBreaks(words.Clip(line, quoteLength)) + "”" }
+	s, sum := b.State, b.State.Pending.Summary
+	size := words.Count(b.Lines, "line") + words.Pick(b.Pages > 1, " on "+words.Count(b.Pages, "page"), "")
+	var leftOut []string
+	if b.isRebaseline() {
+		size += "; against the accepted text, " + words.LineCounts(sum.Added, sum.Removed)
+		if i := slices.IndexFunc(sum.Edits, func(e record.Edit) bool { return e.New == "" }); i >= 0 {
+			leftOut = append(leftOut, "No longer in the text: "+escape.Markdown(quote(sum.Edits[i].Old)))
+		}
+	}
+	if b.MarginLines > 0 {
+		leftOut = append(leftOut, words.Count(b.MarginLines, "line")+words.Pick(b.MarginLines > 1, ", such as ", ": ")+escape.Markdown(quote(b.Longest)))
+	}
+	return tableRow(link(name(cmp.Or(s.Name, s.ID)), escape.WebAddress(s.Pending.URL)), size, cmp.Or(strings.Join(leftOut, "<br>"), "nothing"))
+}
+
+// BatchPull returns the pull request of many baselines and rebaselines. It lists each, and what does not fit in its
+// body goes on in comments.
+func BatchPull(baselines []Baseline) (title, body string, comments []string) {
+	const (
+		header   = "| Source | Text | Left out |\n|:--|:--|:--|\n"
+		unfolded = 20
+	)
+	baselines = slices.Clone(baselines)
+	slices.SortFunc(baselines, func(a, b Baseline) int {
+		return cmp.Or(cmp.Compare(b.doubt(), a.doubt()), cmp.Compare(a.State.ID, b.State.ID))
+	})
+	rows, rebaselines := make([]string, len(baselines)), 0
+	for i, b := range baselines {
+		if rows[i] = b.row(); b.isRebaseline() {
+			rebaselines++
+		}
+	}
+
+	const goesOn = "The list goes on in the comments.\n"
+	d := &document{room: maxBody - len(goesOn)}
+	if n := len(rows) - rebaselines; n > 0 {
+		d.paragraph("**" + words.Count(n, "baseline") + ":** the first text of a source, which supports no claim until it is accepted.")
+	}
+	if rebaselines > 0 {
+		d.paragraph("**" + words.Count(rebaselines, "rebaseline") + ":** the page has not changed, but our rules or our reader have.")
+	}
+	d.paragraph("There is no deadline. **Merge** to accept all of them. **Close** to get a pull request for each instead; that rejects nothing.")
+	d.paragraph("Those that leave out the most come first. What is left out is still watched, as the margin: the digest tells when it " +
+		"moves. If a text is wrong, correct or delete its source's file, and it is taken out of this pull request. The texts are under “Files changed”.")
+
+	done := 0
+	table := func(d *document, most int) {
+		d.room--
+		for start := done; done < min(len(rows), start+most) && d.add(words.Pick(done == start, header, "")+rows[done]); {
+			done++
+		}
+		d.room++
+		d.add("\n")
+	}
+	table(d, unfolded)
+	d.fold("More sources", d.room, func(d *document) { table(d, len(rows)) })
+	body = d.text.String() + words.Pick(done < len(rows), goesOn, "")
+	for done < len(rows) {
+		d = &document{room: maxBody}
+		d.fold(fmt.Sprintf("More sources, from number %s of %s", words.Number(done+1), words.Number(len(rows))), d.room,
+			func(d *document) { table(d, len(rows)) })
+		comments = append(comments, d.String())
+	}
+	return "Accept " + words.BaselineCounts(len(rows)-rebaselines, rebaselines), body, comments
+}
+
+// MovesPull returns the pull request that moves the snapshots of renamed sources.
+func MovesPull(members []record.Member) (title, body string) {
+	const lastLine = 100
+	d := &document{room: maxBody - lastLine}
+	d.paragraph("These sources were renamed, and keep their history, their accepted version and their claims. " +
+		"This moves their snapshots to the new names. No text changes.")
+	d.paragraph("**Merge** to move them. **Close** to leave each where it is until its next version is accepted.")
+	d.add("| Old id | New id |\n|:--|:--|\n")
+	title = "Move the " + words.Pick(len(members) == 1, "snapshot", "snapshots") + " of " + words.Count(len(members), "renamed source")
+	for i, m := range members {
+		if !d.add(tableRow(name(m.From), name(m.Source))) {
+			return title, d.String() + "\nAnd " + words.Number(len(members)-i) + " more, under “Files changed”.\n"
+		}
+	}
+	return title, d.String()
+}
+
+// LeftNote returns the top of an open batch's pull request, once members were taken out.
+func LeftNote(b record.Batch) string {
+	const most = 30
+	var names []string
+	for _, id := range b.Left[:min(len(b.Left), most)] {
+		names = append(names, name(id))
+	}
+	if more := len(b.Left) - len(names); more > 0 {
+		names = append(names, "and "+words.Number(more)+" more")
+	}
+	return "**This now holds " + words.Count(len(b.Members), "source") + ".** Taken out of the list below, since they have moved on or " +
+		"were decided elsewhere: " + strings.Join(names, ", ") + "."
+}
+
+// BatchEndNote returns the top of a batch's closed pull request. Next is that of the batch after it, or 0.
+func BatchEndNote(b record.Batch, next int, links record.Links) string {
+	switch {
+	case b.End == record.BatchClosed && b.Kind == record.BatchMoves:
+		return "**Closed.** Each snapshot stays under its old name until the source's next version is accepted."
+	case b.End == record.BatchClosed:
+		return "**Closed, and nothing is rejected.** Each source that still waits gets a pull request of its own, `max_pulls` in a run. " +
+			"To take them all after all: " + words.Pick(links.Gitea, "`fineprint accept --baselines`.", "run the workflow with the task “Accept all baselines”.")
+	case next != 0:
+		return "**Superseded.** What still waits is in " + pullLink(words.Forge(links), next) + "."
+	case b.End == record.BatchEmptied:
+		return "**Settled.** Each of these sources has moved on or was decided elsewhere. The board shows what waits now."
+	}
+	return "**Superseded.** What still waits is offered anew, and the board links to it."
+}
