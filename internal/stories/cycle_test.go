@@ -36,7 +36,7 @@ func TestTheWholeCycle(t *testing.T) {
 		equal(t, "branches", w.branches(), "shop--terms-2")
 		equal(t, "the candidate's files", w.git("diff", "--name-only", "main", "fineprint/change/shop--terms-2"),
 			"snapshots/shop/terms.json\nsnapshots/shop/terms.txt")
-		holds(t, w.ok("diff", id), "9,90 € → 12,90 €")
+		holds(t, w.ok("diff", id), "9,90 € a month → 12,90 € a month")
 
 		// The same again moves the time of the last read, and nothing else.
 		tip, posted := w.git("rev-parse", "fineprint/change/shop--terms-2"), w.posted()

@@ -2,6 +2,8 @@ package stories
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -9,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"fineprint.example/fineprint/internal/cli"
 	"fineprint.example/fineprint/internal/rig/mailbox"
@@ -19,12 +22,13 @@ const hookKey = "T0K3N-0f-the-ch4t"
 
 // hooks is a chat server with incoming webhooks.
 type hooks struct {
-	w       *world
-	url     string
-	mu      sync.Mutex
-	down    string // the webhook that answers 503
-	posts   []hookPost
-	refused []hookPost
+	w        *world
+	url      string
+	mu       sync.Mutex
+	down     string // the webhook that answers 503
+	dislikes string // a post that holds this gets 400
+	posts    []hookPost
+	refused  []hookPost
 }
 
 type hookPost struct{ hook, id, text string }
@@ -42,6 +46,10 @@ func newHooks(w *world) *hooks {
 		if post.hook == h.down {
 			h.refused = append(h.refused, post)
 			http.Error(reply, "cannot post to "+r.URL.Path, http.StatusServiceUnavailable)
+			return
+		}
+		if h.dislikes != "" && strings.Contains(post.text, h.dislikes) {
+			http.Error(reply, "invalid_payload", http.StatusBadRequest)
 			return
 		}
 		h.posts = append(h.posts, post)
@@ -93,8 +101,8 @@ func mailsTo(box *mailbox.Server, role string) []mailbox.Mail {
 func TestRulesRouteTheDigest(t *testing.T) {
 	everywhere(t, func(t *testing.T, w *world) {
 		box, chat := routed(t, w)
-		w.site.text("acme/terms", "Fee 2")
-		w.site.text("other/prices", "Fee 3")
+		w.site.text("acme/terms", "Fee 2 for acme")
+		w.site.text("other/prices", "Fee 3 for others")
 		w.nextDay()
 		w.clock.pass(day / 8)
 		w.run() // with no news
@@ -128,7 +136,7 @@ func TestAFailedDeliveryLosesNothing(t *testing.T) {
 				w.newRunner()
 			}
 		}
-		w.site.text("acme/terms", "Fee 2")
+		w.site.text("acme/terms", "Fee 2 for acme")
 		badDay()
 		w.site.fail("acme/terms", 503)
 		badDay()
@@ -136,7 +144,7 @@ func TestAFailedDeliveryLosesNothing(t *testing.T) {
 
 		box.SetDown(false)
 		chat.setDown("")
-		w.site.text("acme/terms", "Fee 2")
+		w.site.text("acme/terms", "Fee 2 for acme")
 		w.nextDay()
 		w.run()
 		posts, mails := chat.take(), mailsTo(box, "legal")
@@ -178,4 +186,112 @@ func TestOneRefusedRecipientHoldsUpNoOther(t *testing.T) {
 	equal(t, "posts and mails", [2]int{len(chat.take()), len(mailsTo(box, "legal"))}, [2]int{2, 2})
 	w.watch("other/prices", "")
 	w.nextDay() // the address is gone, and so is what waited for it
+}
+
+func TestARefusedDigestBlocksNoLaterOne(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	_, chat := routed(t, w)
+	chat.dislikes = "New changes"
+	w.site.text("acme/terms", "Fee 2 for acme")
+	w.clock.pass(day)
+	w.fails(w.runArgs(), "refused", "FINEPRINT_WEBHOOK_LEGAL")
+	for _, want := range []string{"which refused it", "1 earlier change"} {
+		w.nextDay()
+		posts := chat.take()
+		equal(t, "posts", len(posts), 1)
+		holds(t, posts[0].text, want)
+	}
+	equal(t, "the outbox", strings.Contains(w.git("show", "fineprint/ledger:archive.json"), "outbox"), false)
+}
+
+func TestANoticeSaysWhatChangedToThoseWhoWantIt(t *testing.T) {
+	t.Parallel()
+	w, _ := newOnFake(t)
+	chat := newHooks(w)
+	terms := func(id, fee, verb string) {
+		w.site.html(id, "<h1>Terms</h1><p>The fee is "+fee+" a month.</p><p>We "+verb+" use your data to train models.</p>")
+	}
+	files := map[string]string{}
+	for id, keys := range map[string]string{"all": "", "news": "notify = 'news'", "alerts": "notify = 'alerts'", "told": "notify = 'news'\nreview = false"} {
+		terms(id, "$15", "shall not")
+		files["sources/"+id+".toml"] = w.sourceFile(id, "name = 'Vendor "+id+"'\nalert = 'train'\nwebhook = '"+chat.add(strings.ToUpper(id))+"'\n"+keys)
+	}
+	w.commit(files)
+	w.run()
+	w.ok("accept", "--baselines", "--yes")
+	w.run()
+	chat.take()
+	postsOfADay := func(want string) map[string]string {
+		t.Helper()
+		w.nextDay()
+		texts := map[string]string{}
+		for _, post := range chat.take() {
+			texts[strings.ToLower(post.hook)] += post.text
+		}
+		equal(t, "who is told", strings.Join(slices.Sorted(maps.Keys(texts)), " "), want)
+		return texts
+	}
+	postsOfADay("all")
+
+	for id := range files {
+		terms(strings.TrimSuffix(path.Base(id), ".toml"), "$19", "shall not")
+	}
+	for id, text := range postsOfADay("all news told") {
+		holds(t, text, "Vendor "+id+": Changed", w.site.URL+"/"+id, "$15", "→ $19")
+	}
+	holds(t, w.lastDigest(), "Vendor told", "19")
+	equal(t, "pull requests and their labels", fmt.Sprint(len(w.openPulls()), w.openPulls()[0].Labels), "3 []")
+	text := postsOfADay("all")["all"]
+	holds(t, text, "1 earlier change")
+	lacks(t, text, "Vendor all")
+
+	terms("alerts", "$19", "may")
+	holds(t, postsOfADay("alerts all")["alerts"], "Alert on “train”", "[shall not → may]")
+	equal(t, "its labels", fmt.Sprint(w.pull(*w.status("alerts").Pending.Pull).Labels), "[alert]")
+
+	w.clock.pass(8 * day)
+	holds(t, postsOfADay("all news")["all"], "Still waiting for review\n- Vendor all")
+}
+
+func TestANoteFromTheMarginGoesIntoTheNextDigest(t *testing.T) {
+	t.Parallel()
+	w, _ := newOnFake(t)
+	footer := func(months string) {
+		for _, id := range []string{"a", "b"} {
+			w.site.serve(id, "text/html", "<!doctype html><title>Terms</title><main><h1>Terms "+id+"</h1>"+filler+filler+
+				"</main><footer><p>The minimum term of every plan is "+months+" months.</p></footer>")
+		}
+	}
+	w.watchAll("a", "b")
+	footer("12")
+	w.run()
+	w.ok("accept", "--baselines", "--yes")
+	w.run()
+	posted := len(w.digests())
+
+	footer("24")
+	w.clock.pass(time.Hour)
+	equal(t, "quotes that the run prints", strings.Count(w.ok("run", "--force"), "12 → 24"), 1)
+	lacks(t, w.ok("run", "--force"), "margin")
+	equal(t, "digests", len(w.digests()), posted)
+	w.nextDay()
+	equal(t, "quotes in the next digest", strings.Count(w.lastDigest(), "12 → 24"), 1)
+	holds(t, w.lastDigest(), "<details><summary>Notes from the margin (1 host)", "keep_chrome")
+	w.nextDay()
+	lacks(t, w.lastDigest(), "margin")
+}
+
+func TestTheDigestTellsOfANewCauseOfFailure(t *testing.T) {
+	t.Parallel()
+	w, _ := newOnFake(t)
+	w.settled("a")
+	w.site.fail("a", http.StatusBadGateway)
+	for range 4 {
+		w.nextDay()
+	}
+	lacks(t, w.lastDigest(), "Could not be read")
+	w.site.text("a", "")
+	w.nextDay()
+	holds(t, w.lastDigest(), "5 times in a row", "where the cause was http")
 }

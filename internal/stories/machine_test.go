@@ -30,6 +30,12 @@ type machine struct {
 	taken    map[string]int    // steps, by kind
 }
 
+type randomStep struct {
+	name   string
+	weight int
+	take   func(*page) bool // reports whether it could be taken
+}
+
 // page is a source, with what the test knows of it.
 type page struct {
 	id        string
@@ -52,12 +58,22 @@ func (p *page) version() record.Version {
 
 func TestRandomStepsBreakNoInvariant(t *testing.T) {
 	t.Parallel()
+	takeRandomSteps(t, scaled(250, 10_000), "a", "b", "c", "d")
+}
+
+func TestRandomStepsWithEnoughSourcesForABatch(t *testing.T) {
+	t.Parallel()
+	takeRandomSteps(t, scaled(150, 3_000), "a", "b", "c", "d", "e", "f", "g", "h", "i", "j")
+}
+
+func takeRandomSteps(t *testing.T, count int, ids ...string) {
 	w, hub := newOnFake(t)
 	m := &machine{
 		world: w, second: w.another(), hub: hub, random: rand.New(rand.NewPCG(7, 11)),
 		branches: map[string]string{}, taken: map[string]int{},
 	}
-	ids := []string{"a", "b", "c", "d"}
+	hub.EndAPIVersion(w.clock.Now().Add(time.Duration(count/12) * day)) // about half way
+	w.commit(map[string]string{"fineprint.toml": defaults + "reviewers = 'reader'\nlabels = 'legal'\n"})
 	w.watchAll(ids...)
 	for _, id := range ids {
 		m.pages = append(m.pages, &page{id: id})
@@ -65,11 +81,7 @@ func TestRandomStepsBreakNoInvariant(t *testing.T) {
 	}
 	m.editorMoved()
 
-	steps := []struct {
-		name   string
-		weight int
-		take   func(*page) bool
-	}{
+	steps := []randomStep{
 		{"change", 30, func(p *page) bool { p.fee = m.random.IntN(4); return m.show(p) }},
 		{"change the note", 10, func(p *page) bool { p.note = m.random.IntN(2); return m.show(p) }},
 		{"fail or recover", 14, func(p *page) bool { p.down = m.random.IntN(4) == 0; return m.show(p) }},
@@ -81,6 +93,15 @@ func TestRandomStepsBreakNoInvariant(t *testing.T) {
 		{"run", 9, m.runOnce},
 		{"run twice at once", 3, m.runTwice},
 		{"merge during a run", 2, m.mergeDuringRun},
+		{"run in a bad minute", 5, m.runInABadMinute},
+	}
+	if len(ids) > 5 {
+		steps = append(steps, randomStep{"edit every rule", 5, m.editEveryRule},
+			randomStep{"merge the batch", 4, m.mergeBatch}, randomStep{"close the batch", 1, m.closeBatch})
+	}
+	total := 0
+	for _, step := range steps {
+		total += step.weight
 	}
 	var trail []string
 	defer func() {
@@ -88,11 +109,11 @@ func TestRandomStepsBreakNoInvariant(t *testing.T) {
 			t.Log("the last steps:", strings.Join(trail, ", "))
 		}
 	}()
-	for i := range scaled(250, 10_000) {
+	for i := range count {
 		if i%500 == 499 {
 			m.bare("gc", "-q") // as a forge does
 		}
-		roll := m.random.IntN(100)
+		roll := m.random.IntN(total)
 		for _, step := range steps {
 			if roll -= step.weight; roll < 0 {
 				p := m.pages[m.random.IntN(len(m.pages))]
@@ -176,7 +197,7 @@ func (m *machine) reopen(p *page) bool {
 func (m *machine) revert(p *page) bool {
 	m.git("pull", "-q", "--ff-only")
 	commit := m.git("rev-list", "-1", "--first-parent", "HEAD", "--", "snapshots/"+p.id+".json")
-	if commit == "" {
+	if commit == "" || len(strings.Fields(m.git("diff", "--name-only", commit+"^", commit))) > 2 { // a batch's may conflict
 		return false
 	}
 	m.git("revert", "--no-edit", "-m", "1", commit)
@@ -191,6 +212,77 @@ func (m *machine) editRule(p *page) bool {
 	}
 	m.watch(p.id, keys)
 	return m.editorMoved()
+}
+
+func (m *machine) editEveryRule(*page) bool {
+	files := map[string]string{}
+	for _, p := range m.pages {
+		p.ignoring = !p.ignoring
+		files["sources/"+p.id+".toml"] = m.sourceFile(p.id, map[bool]string{true: "ignore = '^Note'"}[p.ignoring])
+	}
+	m.commit(files)
+	return m.editorMoved()
+}
+
+func (m *machine) mergeBatch(*page) bool {
+	batches := m.openBatches()
+	if len(batches) == 0 {
+		return false
+	}
+	files := m.bare("diff", "--name-only", "main..."+batches[0].Branch)
+	if m.hub.Merge(batches[0].Number, forge.Squash) != nil { // a member's snapshot moved since the last run
+		return false
+	}
+	for _, p := range m.pages {
+		if strings.Contains(files, "/"+p.id+".json") {
+			m.snapshotMoved(p)
+		}
+	}
+	return true
+}
+
+func (m *machine) closeBatch(*page) bool {
+	batches := m.openBatches()
+	for _, pull := range batches {
+		m.hub.Close(pull.Number)
+	}
+	return len(batches) > 0
+}
+
+// runInABadMinute gives a run GitHub's passing faults. It may fail, but it keeps its reads and leaves no lease, so that
+// another machine can do the rest at once.
+func (m *machine) runInABadMinute(*page) bool {
+	m.clock.pass(day)
+	faults := []fakehub.PushFault{fakehub.PushBadGateway, fakehub.PushServerError, fakehub.PushRefsFail, fakehub.PushWorkflowTimeout}
+	m.hub.FailListings(m.random.IntN(3))
+	m.hub.LimitRefs([]int{0, 2, 5}[m.random.IntN(3)])
+	m.hub.Lag([]int{0, 2, 9}[m.random.IntN(3)])
+	var mu sync.Mutex
+	random, failedPushes, flaky := rand.New(rand.NewPCG(m.random.Uint64(), 0)), 0, 2+m.random.IntN(8)
+	m.hub.Intercept(func(call fakehub.Call, serve func()) *fakehub.Fault {
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case random.IntN(flaky) > 0 || call.Push() && failedPushes == 3:
+			return nil
+		case call.Push():
+			if failedPushes++; random.IntN(4) > 0 {
+				m.hub.FailPushes(faults[random.IntN(len(faults))])
+				return nil
+			}
+		}
+		if random.IntN(2) == 0 { // only the reply is lost
+			serve()
+		}
+		return &fakehub.Fault{Status: []int{0, http.StatusBadGateway}[random.IntN(2)]}
+	})
+	m.call(m.runArgs()...)
+	m.hub.Intercept(nil)
+	m.hub.FailListings(0)
+	m.hub.LimitRefs(0)
+	m.hub.Lag(0)
+	equal(m.t, "sources that were still to be read", len(m.second.run()), 0)
+	return m.check()
 }
 
 func (m *machine) runOnce(*page) bool {
@@ -259,15 +351,26 @@ func (m *machine) check() bool {
 		snapshots[id] += text
 	}
 	open := m.openPulls()
-	pending := 0
+	offered := map[int][]string{}
 	for i, s := range decode[record.Status](m.t, m.bare("show", record.LedgerBranch+":status.json")).Sources {
 		m.checkPage(m.pages[i], s, snapshots[s.ID])
 		if s.Pending != nil {
-			pending++
+			offered[*s.Pending.Pull] = append(offered[*s.Pending.Pull], "snapshots/"+s.ID+".json")
 			equal(m.t, s.ID+" has an open pull request", slices.ContainsFunc(open, func(p forge.Pull) bool { return p.Number == *s.Pending.Pull }), true)
 		}
 	}
-	equal(m.t, "open pull requests", len(open), pending)
+	equal(m.t, "open pull requests", len(open), len(offered))
+	for _, pull := range m.hub.Pulls() {
+		if pull.State == forge.Open {
+			equal(m.t, "the routing of "+pull.Branch, fmt.Sprint(pull.Reviewers, pull.Labels), "[reader] [legal]")
+			holds(m.t, pull.Body, "**Merge**")
+		} else if pull.State == forge.Closed {
+			lacks(m.t, pull.Body, "Decide by", "A new pull request follows")
+		}
+	}
+	for _, pull := range m.openBatches() {
+		equal(m.t, "the sources on "+pull.Branch, m.bare("diff", "--name-only", "main..."+pull.Branch, "--", "*.json"), strings.Join(offered[pull.Number], "\n"))
+	}
 	return true
 }
 

@@ -1,9 +1,11 @@
 package stories
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"os"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -199,7 +201,12 @@ func TestAQuietRunIsCheapHoweverMuchWaits(t *testing.T) {
 	for i := range scaled(110, 330) {
 		ids = append(ids, fmt.Sprint("page", i))
 	}
-	w.watchAll(ids...)
+	w.settled(ids...)
+	for _, id := range ids {
+		w.site.text(id, "Fee 2 for "+id)
+	}
+	w.nextDay()
+	equal(t, "branches, which are pushed only for a pull request", len(strings.Fields(w.branches())), len(w.openPulls()))
 	for len(w.openPulls()) < len(ids) {
 		w.clock.pass(time.Minute)
 		w.run()
@@ -274,4 +281,96 @@ func TestADeadRunsSourcesAreFreedByTheirLease(t *testing.T) {
 	w.clock.pass(21 * time.Minute)
 	equal(t, "after it", summary(w.run()["a"]), "changed change")
 	equal(t, "failures", len(w.events("a", record.EventFailed)), 0)
+}
+
+func TestLabelsAndReviewersThatWereRefusedAtFirstAreRepaired(t *testing.T) {
+	t.Parallel()
+	w, hub := newOnFake(t)
+	w.commit(map[string]string{"fineprint.toml": defaults + "reviewers = 'editor'\nlabels = 'legal'\n"})
+	w.run() // the board is there before the forge lags
+	w.watchAll("a", "b", "c")
+	hub.Lag(100)
+	w.run()
+	hub.Lag(0)
+	equal(t, "at first", fmt.Sprint(w.openPulls()[0].Reviewers, w.openPulls()[0].Labels), "[] []")
+	w.nextDay()
+	equal(t, "pull requests", len(w.openPulls()), 3)
+	for _, pull := range w.openPulls() {
+		equal(t, "its routing", fmt.Sprint(pull.Reviewers, pull.Labels), "[editor] [legal]")
+	}
+}
+
+func TestTheEndOfTheAPIVersionIsAnnouncedAndStopsNothing(t *testing.T) {
+	t.Parallel()
+	w, hub := newOnFake(t)
+	hub.EndAPIVersion(w.clock.Now().Add(day))
+	w.watchAll("a")
+	w.run()
+	holds(t, w.lastDigest(), "GitHub ends the version of its API")
+	first := *w.status("a").Pending.Pull
+	w.reject("a")
+	w.site.text("a", "Fee 2 for a")
+	w.nextDay()
+	lacks(t, w.lastDigest(), "GitHub ends")
+
+	// Only the forge can say which pull request the squash of an old candidate was, and who merged it.
+	w.accept("a")
+	w.git("pull", "-q", "--ff-only")
+	w.git("revert", "--no-edit", "-m", "1", "HEAD")
+	w.push()
+	w.run()
+	must(t, hub.Reopen(first))
+	must(t, hub.Merge(first, forge.Squash))
+	w.run()
+	accepted := w.events("a", record.EventAccepted)
+	last := accepted[len(accepted)-1]
+	equal(t, "the acceptance", fmt.Sprint(last.By, " ", last.Pull), fmt.Sprint("editor ", first))
+}
+
+func TestAnInterruptionWaitsForNoForge(t *testing.T) {
+	t.Parallel()
+	w, hub := newOnFake(t)
+	w.watchAll("a", "b")
+	ctx, interrupt := context.WithCancel(t.Context())
+	ended := make(chan struct{})
+	hub.Intercept(func(call fakehub.Call, _ func()) *fakehub.Fault {
+		if call.Method != http.MethodPost || call.Path != "/pulls" {
+			return nil
+		}
+		interrupt()
+		<-ended
+		return &fakehub.Fault{}
+	})
+	done := w.callWith(ctx, w.runArgs()...)
+	hub.Intercept(nil)
+	close(ended)
+	holds(t, done.stderr, "what was read is saved")
+	w.newRunner() // which a lease that was left would keep out
+	equal(t, "reads", len(w.run()), 0)
+	equal(t, "pull requests", len(w.openPulls()), 2)
+}
+
+func TestALeaseAndADigestFromTheFutureBlockNothing(t *testing.T) {
+	t.Parallel()
+	w, hub := newOnFake(t)
+	w.settled("a")
+	ahead := w.another()
+	ahead.adjust = func(app *cli.App) { app.Env.Clock = func() time.Time { return w.clock.Now().AddDate(1, 0, 0) } }
+	dead := false
+	hub.Intercept(func(call fakehub.Call, _ func()) *fakehub.Fault { // it dies holding the publisher's lease
+		if dead = dead || call.Write() && !call.Push(); dead {
+			return &fakehub.Fault{}
+		}
+		return nil
+	})
+	ahead.fails(ahead.runArgs())
+	hub.Intercept(nil)
+	w.site.text("a", "Fee 2 for a")
+	w.expect("a", "changed change")
+	equal(t, "pull requests", len(w.openPulls()), 1)
+	holds(t, w.lastDigest(), "The last digest is dated 2025", "New changes")
+	posted := len(w.digests())
+	w.nextDay()
+	equal(t, "digests", len(w.digests()), posted+1)
+	w.checkNothingTwice()
 }

@@ -11,6 +11,7 @@ import (
 type faults struct {
 	refLimit   int
 	pushes     []PushFault
+	listings   int
 	lag        int
 	versionEnd time.Time
 }
@@ -31,6 +32,18 @@ const (
 // FailPushes makes each of the run's next pushes fail in one of these ways, with no effect. It replaces those that
 // are still to come.
 func (h *Hub) FailPushes(faults ...PushFault) { h.locked(func() { h.faults.pushes = faults }) }
+
+// FailListings makes the run's next n requests for the repository's refs fail with 502.
+func (h *Hub) FailListings(n int) { h.locked(func() { h.faults.listings = n }) }
+
+func (h *Hub) listingFails(r *http.Request) (fails bool) {
+	h.locked(func() {
+		if fails = h.faults.listings > 0 && strings.HasSuffix(r.URL.Path, "/info/refs"); fails {
+			h.faults.listings--
+		}
+	})
+	return fails
+}
 
 // LimitRefs makes the server give up, with no report, on a run's push of more than n refs. Zero lifts the limit.
 func (h *Hub) LimitRefs(n int) { h.locked(func() { h.faults.refLimit = n }) }
@@ -82,12 +95,12 @@ func onFirstBand(data string) (packets string) {
 }
 
 // Lag makes the first n calls on each issue or pull request that the run makes fail, by turns with 422 and 404, as
-// if it had not reached every server yet. A minute after it was made, it has.
+// if it had not reached every server yet. A minute after it was made it has, and with zero all have.
 func (h *Hub) Lag(n int) { h.locked(func() { h.faults.lag = n }) }
 
 // lagging returns the answer about an issue that is too new, or nil.
 func (h *Hub) lagging(i *issue) *reply {
-	if i.lag == 0 || h.now().Sub(i.created) >= time.Minute {
+	if i.lag == 0 || h.faults.lag == 0 || h.now().Sub(i.created) >= time.Minute {
 		return nil
 	}
 	if i.lag--; i.lag%2 == 1 {

@@ -184,6 +184,8 @@ func (h *Hub) serve(w http.ResponseWriter, r *http.Request) {
 	case token != runToken && token != editorToken:
 		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
 		http.Error(w, "Invalid username or token.", http.StatusUnauthorized)
+	case token == runToken && h.listingFails(r):
+		http.Error(w, "Bad Gateway", http.StatusBadGateway)
 	case !call.Push():
 		h.git.ServeHTTP(w, r)
 	case token == editorToken:
