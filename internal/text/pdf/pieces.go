@@ -179,7 +179,9 @@ func linesOf(pieces []*piece) [][]*piece {
 		for ; count < len(pieces); count++ {
 			p := pieces[count]
 			drop := p.bottom - main.bottom
-			isBelow := func(o *piece) bool { return o.overlapX(p.box) > p.size/2 && p.bottom-o.bottom > 0.7*min(o.size, p.size) }
+			isBelow := func(o *piece) bool {
+				return o.overlapX(p.box) > p.size/2 && p.bottom-o.bottom > 0.7*min(o.size, p.size)
+			}
 			if drop > 0.5*max(main.size, p.size) && p.bottom-pieces[count-1].bottom > 0.1*p.size || drop > 0.1*p.size && slices.ContainsFunc(pieces[:count], isBelow) {
 				break
 			}

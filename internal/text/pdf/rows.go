@@ -123,7 +123,9 @@ func mayGoOn(p, q *piece, lineOf map[*piece][]*piece, drawn rules) bool {
 
 // areEntries reports whether two lines look like a column of single words, or its heading, and not like wrapped text.
 func areEntries(p, q *piece) bool {
-	isWord := func(text string) bool { return !strings.Contains(text, " ") && !strings.ContainsFunc(text, isIdeograph) }
+	isWord := func(text string) bool {
+		return !strings.Contains(text, " ") && !strings.ContainsFunc(text, isIdeograph)
+	}
 	goesOn := endsInsideWord(p.text()) || strings.HasPrefix(q.text(), "(") || q.startsLower() && !p.startsLower()
 	return isWord(p.text()) && !isNumber(p) && (isWord(q.text()) || isNumber(q)) && !goesOn
 }

@@ -16,7 +16,7 @@ func tableLength(rows []*row) int {
 	}
 	const mostLoneRows = 2 // between two rows with several cells
 	length, first := 1, rows[0].blocks[0]
-	for i := 1; i < len(rows) && i-length <= mostLoneRows ; i++ {
+	for i := 1; i < len(rows) && i-length <= mostLoneRows; i++ {
 		r, b := rows[i], rows[i].blocks[0]
 		if r.column == rows[i-1].column && !adjoins(rows[i-1], r) || r.column != rows[i-1].column && !carryOver(rows[0], rows[i:]) {
 			break
