@@ -12,8 +12,8 @@ const hyphens = "-‐\u00AD"
 
 // hyphenation tells a hyphen that only wraps a word from one that belongs to it, as in "third-party".
 type hyphenation struct {
-	// words are the document's words in lower case, with their inner hyphens.
-	words map[string]bool
+	// words counts the document's words in lower case, with their inner hyphens.
+	words map[string]int
 	// isOff is set if the document does not seem to be hyphenated.
 	isOff bool
 }
@@ -32,16 +32,16 @@ func hyphenationOf(parts []part) hyphenation {
 			}
 		}
 	}
-	h := hyphenation{words: map[string]bool{}}
+	h := hyphenation{words: map[string]int{}}
 	for _, line := range all {
 		for word := range strings.FieldsFuncSeq(strings.ToLower(line), isOutsideWord) {
-			h.words[word] = true
+			h.words[word]++
 		}
 	}
 	ends, sure := 0, 0
 	for i := 1; i < len(all); i++ {
 		if head, tail := halves(all[i-1], all[i]); head != "" && strings.TrimRight(all[i-1], hyphens) != all[i-1] {
-			if ends++; h.words[strings.ToLower(head+tail)] {
+			if ends++; h.words[strings.ToLower(head+tail)] > 0 {
 				sure++
 			}
 		}
@@ -75,10 +75,12 @@ func (h hyphenation) onlyWraps(line, next string) bool {
 	switch {
 	case strings.HasSuffix(line, "\u00AD"):
 		return true
-	case !unicode.IsLetter(last) || !unicode.IsLetter(first) || h.words[head+"-"+tail]:
+	case !unicode.IsLetter(last) || !unicode.IsLetter(first) || h.words[head+"-"+tail] > 0:
 		return false
-	case h.words[head+tail]:
+	case h.words[head+tail] > 0:
 		return true
+	case len(head) > 3 && h.words[head] > 0 && h.words[tail] > 1, head == "non", head == "self", head == "third":
+		return false // each half is a word in its own right, or the first always takes a hyphen
 	}
 	return !h.isOff && unicode.IsLower(last) && unicode.IsLower(first) && utf8.RuneCountInString(head) > 1 && !strings.ContainsAny(head, hyphens)
 }

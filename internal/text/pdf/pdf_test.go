@@ -73,6 +73,8 @@ func TestLayouts(t *testing.T) {
 			at(60, 800, "Acme terms")+at(60, 150, wrap(clause, 90)[:2]...)+at(60, 40, "Valid from May, page 1 of 2"),
 			at(60, 800, "Acme terms")+at(60, 750, wrap(clause, 90)[2:]...)+at(60, 40, "Valid from May, page 2 of 2"),
 		), "Acme terms\n" + clause + "\nValid from May, page # of #"},
+		{"running line on the only page", pages(at(60, 700, "Fee") + at(60, 40, "Valid from May, page 1 of 1")), "Fee\nValid from May, page # of #"},
+		{"two prices in a cell", pages(cells(700, "A new card, sent\nby post", "9.00\n6.00") + cells(660, "Cash", "1.00")), "A new card, sent by post | 9.00 6.00\nCash | 1.00"},
 		{"last lines that differ by a price", pages(at(60, 700, "Basic")+at(60, 40, "Fee 3 EUR"), at(60, 700, "Pro")+at(60, 40, "Fee 4 EUR")), "Basic\nFee 3 EUR\nPro\nFee 4 EUR"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -16,10 +16,13 @@ const (
 	runningGap = 1.9
 )
 
+const pageWords = `pg|pag|page|pagina|página|seite|side|sida|sivu|strona|strana|blz|стр|страница`
+
 var (
-	digits = regexp.MustCompile(`\d+`)
+	namesPage = regexp.MustCompile(`(?i)(^|\PL)(` + pageWords + `)[.: ]*#`)
+	digits    = regexp.MustCompile(`\d+`)
 	// pageLabel matches "3", "- 3 -", "Page 3 of 9" and their like, once the page's number is "#".
-	pageLabel = regexp.MustCompile(`(?i)^[-–—(\[ ]*((p|pg|pag|page|pagina|página|seite|s|side|sida|sivu|strona|strana|blz|стр|страница)[.: ]*)?#(\D{1,6}#)?[-–—)\] ]*$`)
+	pageLabel = regexp.MustCompile(`(?i)^[-–—(\[ ]*((p|s|` + pageWords + `)[.: ]*)?#(\D{1,6}#)?[-–—)\] ]*$`)
 	pageCount = regexp.MustCompile(`#(\D{1,6})(\d+)`)
 )
 
@@ -64,7 +67,9 @@ func takeRunning(pages []*page, atFoot bool) [][]*piece {
 			best := form{offset: usual}
 			for _, f := range line.forms(len(pages)) {
 				count := recurs[f.key]
-				if isRunning := count >= 3 || count == 2 && (f.numbered && f.offset == usual || !f.numbered && len(pages) <= 4); isRunning && count > recurs[best.key] {
+				// A line that names its page is a running one even where there is no other page.
+				isNamed := f.numbered && f.offset == usual && namesPage.MatchString(f.key)
+				if isRunning := isNamed || count >= 3 || count == 2 && (f.numbered && f.offset == usual || !f.numbered && len(pages) <= 4); isRunning && count > recurs[best.key] {
 					best = f
 				}
 			}
