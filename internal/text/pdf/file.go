@@ -97,10 +97,10 @@ func (f *file) read(ctx context.Context, body []byte, nesting int) (Document, er
 				continue
 			}
 		}
-		if line := name + " " + shortHash(attached.Content) + "\n"; isCoverSheet {
-			doc.Text += line
-		} else {
-			doc.Margin += line
+		if hash := shortHash(attached.Content); isCoverSheet {
+			doc.Text += name + " " + hash + "\n"
+		} else { // like a picture, it is there and cannot be read
+			doc.Margin += "[picture] " + hash + " " + lines.One(attached.Name) + "\n"
 		}
 	}
 	return doc, nil

@@ -57,11 +57,11 @@ func carryOver(first *row, next []*row) bool {
 func adjoins(before, r *row) bool {
 	if before.isBordered() && r.isBordered() {
 		// A double rule may part the heading from the body, which then has the same borders.
-		isNew := func(a *block) bool {
-			return a.bordered && !slices.ContainsFunc(r.blocks, func(b *block) bool { return math.Abs(a.left-b.left) <= ruleJoint })
+		endsTable := func(a *block) bool {
+			return isNumber(a.lines[0]) || a.bordered && !slices.ContainsFunc(r.blocks, func(b *block) bool { return math.Abs(a.left-b.left) <= ruleJoint })
 		}
 		gap := r.top - before.bottom
-		return gap <= ruleJoint || gap < r.size() && !slices.ContainsFunc(before.blocks, isNew)
+		return gap <= ruleJoint || gap < r.size() && !slices.ContainsFunc(before.blocks, endsTable)
 	}
 	return r.top-before.bottom < rowGap*max(r.size(), before.size())
 }
