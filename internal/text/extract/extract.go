@@ -86,17 +86,17 @@ type Omission struct {
 // Reader reads replies. It is safe for concurrent use.
 type Reader struct {
 	compiled sync.Map // ruleKey to a compiled selector, expression or query
-	pdf      pdfEngine
+	formats  formats
 }
 
 // NewReader returns a Reader. Its PDF engine starts with the first PDF, and much faster when it can keep its
 // compiled code in cacheDir, which may be empty.
 func NewReader(cacheDir string) *Reader {
-	return &Reader{pdf: pdfEngine{cacheDir: cacheDir, limit: pdfTimeLimit}}
+	return &Reader{formats: newFormats(cacheDir)}
 }
 
 // Close stops the PDF engine, if it was started.
-func (r *Reader) Close() error { return r.pdf.close() }
+func (r *Reader) Close() error { return r.formats.pdf.Close() }
 
 // Read returns the text of a reply of any status but 304. It neither changes nor keeps resp.Body. If ctx ends
 // first, the failure's reason is record.ReasonBudget.
@@ -149,12 +149,9 @@ func (r *Reader) read(ctx context.Context, resp *record.Response, opts Options) 
 	if resp.Status/100 != 2 {
 		return doc, doc.refusal(ctx, resp)
 	}
-	if doc.HTML {
-		failure = doc.readHTML(ctx, resp, rules, opts)
-	} else {
-		failure = r.readData(ctx, &doc, resp, rules, opts)
-	}
-	if failure == nil {
+	if !doc.HTML {
+		failure = r.formats.readData(ctx, &doc, resp, rules, opts)
+	} else if failure = doc.readHTML(ctx, resp, rules, opts); failure == nil {
 		failure = doc.filter(rules, opts)
 	}
 	return doc, failure

@@ -20,7 +20,11 @@ const minDocumentChars = 200
 func (d *document) filter(rules *rules, opts Options) *record.Failure {
 	whole := d.Text
 	for _, line := range lines.Split(d.Margin) {
-		d.margin = append(d.margin, html.MarginLine{Words: line})
+		if hash, isPicture := strings.CutPrefix(line, "[picture] "); isPicture { // the label keeps it from being masked
+			d.margin = append(d.margin, html.MarginLine{Label: "picture", Words: hash})
+		} else {
+			d.margin = append(d.margin, html.MarginLine{Words: line})
+		}
 	}
 	if failure := d.cutToRange(opts); failure != nil {
 		return failure
