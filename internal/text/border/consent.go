@@ -27,6 +27,9 @@ var (
 func (p *page) setConsentAside(root *html.Box) {
 	judged := map[*html.Box]bool{root: true}
 	root.Walk(func(b *html.Box) bool {
+		if b != root && p.size(b).controls == 0 && p.size(b.Parent).chars > maxBannerChars {
+			return false // the paragraphs of a long text, with no button near
+		}
 		if !b.IsText() || b.Chars == 0 || !containsAny(b.Node.Data, cookieWords) {
 			return b.Place == html.InText
 		}

@@ -16,7 +16,8 @@ type size struct {
 	linked int32
 	// prose is the unlinked chars of the blocks that have at least proseChars of them.
 	prose                                  int32
-	links, headings, fields, frames, mains int32
+	// controls counts the links and buttons.
+	links, controls, headings, fields, frames, mains int32
 }
 
 func (s size) unlinked() int32 { return s.chars - s.linked }
@@ -49,6 +50,9 @@ func (p *page) measure(b *html.Box, inControl bool) (flowing int32) {
 		}
 		flowing += p.measure(child, inControl)
 		s.add(p.size(child), 1)
+	}
+	if b.Role == html.Button || b.Is(atom.A) {
+		s.controls++
 	}
 	if b.IsFrame() {
 		s.frames = 1
@@ -94,6 +98,7 @@ func (s *size) add(other size, sign int32) {
 	s.linked += sign * other.linked
 	s.prose += sign * other.prose
 	s.links += sign * other.links
+	s.controls += sign * other.controls
 	s.headings += sign * other.headings
 	s.fields += sign * other.fields
 	s.frames += sign * other.frames

@@ -178,7 +178,7 @@ func (w *writer) frame(b *Box) {
 	w.endBlock()
 	if text == "" {
 		w.standFor("<" + withoutQuery(target) + ">")
-		if target.RawQuery != "" {
+		if target.RawQuery != "" && w.place == InText {
 			w.note("frame", target.String())
 		}
 	} else if w.out.Cells > 0 {

@@ -59,7 +59,7 @@ func (w *writer) noteMarkup(b *Box) {
 	case atom.Script:
 		w.dataIn(rawText(b.Node))
 	case atom.Img:
-		if !inMenu && isLarge(b) {
+		if isLarge(b) && (w.place == InText || !inMenu && b.Has("width")) {
 			w.note("picture", fileName(b))
 		}
 	case atom.Input, atom.Textarea:

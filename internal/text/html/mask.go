@@ -2,6 +2,7 @@ package html
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,32 +12,39 @@ import (
 // masked stands in the margin for a token that says nothing, and that may be new in each reply.
 const masked = "#"
 
-// selfMoving matches a clock, a counter or the name of a server. The group "it" is the part that moves.
-// Each needs its words: "Open 9:00 to 17:00" and "Up to 100 visitors" say something.
-var selfMoving = sync.OnceValue(func() []*regexp.Regexp {
-	const count = `(?P<it>\d[\d.,]*[km]?)`
-	var all []*regexp.Regexp
-	for _, pattern := range []string{
-		// A time to the second is a clock's, with the date before it.
-		`(?P<it>((\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}|\d\d? \pL{3,9} \d{4}|\pL{3,9} \d\d?, \d{4})(T|,? | at ))?\d\d?:\d\d:\d\d([.,]\d+)?( ?[ap]m)?)`,
-		`(time (is|now)|(current|server|local) time|it is (now|currently)|(generated|rendered)( at| on)?)\b[^\d.]{0,12}(?P<it>\d.{0,30}?\d?:\d\d( ?[ap]m)?)`,
-		`(generated|created|rendered|loaded|served|processed|executed|took|time)( in|:)? (?P<it>\d[\d.,]*) ?(ms|s|secs?|seconds)\b`,
-		count + ` (\pL+ )?(queries|ago)\b`,
-		`^\W*` + count + ` (page ?)?(views|visits|visitors|hits|likes|followers|shares|comments)\W*$`,
-		count + ` ((guests?|visitors?|users?|members?|people) (and \S+ \pL+ )?(are )?(currently )?online|(people|others) (are )?(viewing|watching))`,
-		`(^|\W)(views|visits|visitors?( number| no\.?)?|hits|online( now)?)(: ?| #)` + count + `\W*$`,
-		`you are visitor \D{0,8}` + count,
-		`\b((request|ray|trace|correlation|build|server|session|node|instance|transaction)[ _-]?id|served by|build|server|host|node|pod|trace|commit)\b[ :=#]+(?P<it>[\w.-]*\d[\w.-]*)\W*$`,
-	} {
-		all = append(all, regexp.MustCompile("(?i)"+pattern))
-	}
-	return all
-})
+// selfMoving is a kind of clock, counter or server name. Each needs its words, since "Open 9:00 to 17:00" and "Up to
+// 100 visitors" say something.
+type selfMoving struct {
+	// hints spare most lines the pattern, which needs one of them.
+	hints []string
+	// The pattern's group "it" is the part that moves.
+	pattern func() *regexp.Regexp
+}
 
-// selfMovingWords spare most lines those expressions: each of them needs one.
-var selfMovingWords = []string{
-	":", "time", " in ", "took", "queries", "ago", "view", "visit", "hits", "likes", "followers", "shares", "comments", "online",
-	"watching", "id", "serve", "build", "host", "node", "pod", "trace", "commit",
+func kind(hints, pattern string) selfMoving {
+	return selfMoving{strings.Split(hints, ","), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) })}
+}
+
+const (
+	countPattern = `(?P<it>\d[\d.,]*[km]?)`
+	datePattern  = `(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}|\d\d? \pL{3,9} \d{4}|\pL{3,9} \d\d?, \d{4})`
+)
+
+var selfMovingKinds = []selfMoving{
+	// A time to the second, and one that is called the present.
+	kind(":0,:1,:2,:3,:4,:5", `(?P<it>(`+datePattern+`(T|,? | at ))?\d\d?:\d\d:\d\d([.,]\d+)?( ?[ap]m)?)`),
+	kind(":0,:1,:2,:3,:4,:5", `(time (is|now)|(current|server|local) time|it is (now|currently)|generated|rendered)\b[^\d.]{0,12}(?P<it>(\d.{0,30}?)?\d:\d\d( ?[ap]m)?)`),
+	// How long the server took.
+	kind("ed in ,took ,time:", `((generated|created|rendered|loaded|served|processed|executed) in|took|time:) (?P<it>\d[\d.,]*) ?(ms|s|secs?|seconds)\b`),
+	kind(" queries, ago", countPattern+` (\pL+ )?(queries|ago)\b`),
+	// The audience.
+	kind("views,visit,hits,likes,followers,shares,comments", `^\W*`+countPattern+` (page ?)?(views|visits|visitors|hits|likes|followers|shares|comments)\W*$`),
+	kind("online,viewing,watching", countPattern+` (guests?|visitors?|users?|members?|people|others) (and \S+ \pL+ )?(are )?(currently )?(online|viewing|watching)`),
+	kind("views,visit,hits,online", `((views|visits|visitors?|hits|online( now)?):|you are visitor|visitor (number|no\.?)) ?#?`+countPattern+`\W*$`),
+	// Which request, build or machine it was.
+	kind(" id,-id,_id,serve,build,host,node,pod,trace,commit,request",
+		`\b((request|ray|trace|correlation|build|server|session|node|instance)[ _-]?id|served by|build|server|host|node|pod|trace|commit)\b`+
+			`[ :=#]+(?P<it>[\w.-]*\d[\w.-]*)(\W*$| [|·•-] )`),
 }
 
 // mask hides the ids, counters and clocks in a line of the margin, so that the margin of a page stands still when
@@ -47,24 +55,17 @@ func mask(line string) string {
 	}
 	line = maskTokens(line)
 	const maxBytes = 160 // a longer line is a sentence
-	if len(line) > maxBytes || value.HoldsPrice(line) && !strings.Contains(line, " in ") {
+	if len(line) > maxBytes {
 		return line
 	}
 	lower := strings.ToLower(line)
-	for _, word := range selfMovingWords {
-		if strings.Contains(lower, word) {
-			return maskSelfMoving(line)
+	for _, kind := range selfMovingKinds {
+		if !slices.ContainsFunc(kind.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			continue
 		}
-	}
-	return line
-}
-
-func maskSelfMoving(line string) string {
-	for _, pattern := range selfMoving() {
-		it := 2 * pattern.SubexpIndex("it")
-		matches := pattern.FindAllStringSubmatchIndex(line, -1)
-		for i := len(matches) - 1; i >= 0; i-- {
-			line = line[:matches[i][it]] + masked + line[matches[i][it+1]:]
+		it := 2 * kind.pattern().SubexpIndex("it")
+		for _, match := range slices.Backward(kind.pattern().FindAllStringSubmatchIndex(line, -1)) {
+			line = line[:match[it]] + masked + line[match[it+1]:]
 		}
 	}
 	return line
@@ -130,6 +131,9 @@ func isToken(word string) bool {
 	longest := 0
 	for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r == '-' || r == '_' }) {
 		longest = max(longest, len(part))
+	}
+	if word == strings.ToLower(word) && longest >= 10 && switches >= 3 {
+		return true
 	}
 	return len(word) >= minRandom && longest >= minRandom/2 && (switches >= 4 || switches >= 2 && isMixedCase && longest >= minRandom)
 }
