@@ -27,7 +27,7 @@ var (
 func (p *page) setConsentAside(root *html.Box) {
 	judged := map[*html.Box]bool{root: true}
 	root.Walk(func(b *html.Box) bool {
-		if b != root && p.size(b).controls == 0 && p.size(b.Parent).chars > maxBannerChars {
+		if b != root && p.size(b).controls == 0 && p.size(b.Parent).chars > maxBannerChars && b.Closest(isDialog) == nil {
 			return false // the paragraphs of a long text, with no button near
 		}
 		if !b.IsText() || b.Chars == 0 || !containsAny(b.Node.Data, cookieWords) {
@@ -67,14 +67,20 @@ func isAnswer(b *html.Box, linksCount bool) bool {
 	return isButton && b.Chars <= maxChars && containsAny(lines.Words(b.Words()+b.Attr("value")), answers)
 }
 
-// isClause reports whether a box on cookies is a part of a policy, for all its buttons: it stands among the
-// paragraphs, or follows one under a heading of its own.
+// isClause reports whether a box on cookies is a part of a policy, for all its buttons: it has a table, stands among
+// the paragraphs, or has a heading of its own and goes on from the text before it.
 func (p *page) isClause(b *html.Box) bool {
 	if isDialog(b) {
 		return false
 	}
-	before, _ := neighbours(b)
-	return p.standsAmongParagraphs(b) || before != nil && isFlow(before) && p.size(b).headings > 0 && !b.Parent.Is(atom.Body)
+	if p.standsAmongParagraphs(b) || isInContent(b) && b.First((*html.Box).IsDataRow) != nil {
+		return true
+	}
+	before, after := neighbours(b)
+	if before == nil || p.size(b).headings == 0 || b.Parent.Is(atom.Body) {
+		return false
+	}
+	return isFlow(before) || isInContent(b) && (b.Is(atom.Section) || after != nil && p.readsLikeText(before) && p.readsLikeText(after))
 }
 
 func containsAny(text string, parts []string) bool {

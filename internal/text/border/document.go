@@ -9,6 +9,8 @@ import (
 const (
 	// longText is the length from which prose is a document in its own right.
 	longText = 1500
+	// nearlyAll is the percentage of the prose that the body of a long text holds.
+	nearlyAll = 85
 	// shopPrices is how many prices show that a part of the page is on offer, where one or two may be an advert.
 	shopPrices = 3
 )
@@ -60,16 +62,18 @@ func (p *page) longTextIn(area *html.Box) (body *html.Box, sections []*html.Box)
 	}
 	body, pricesBeside := area, 0
 	for {
-		inner := p.containerWith(body, prose/10*9)
+		inner := p.containerWith(body, prose/100*nearlyAll)
 		if inner == nil {
 			break
 		}
 		for sibling := range body.Children() {
-			switch {
-			case sibling == inner, sibling.Place != html.InText:
-			case p.continuesText(sibling, inner):
+			if sibling == inner || sibling.Place != html.InText {
+				continue
+			}
+			if p.continuesText(sibling, inner) {
 				sections = append(sections, sibling)
-			default:
+			}
+			if !p.readsLikeText(sibling) {
 				pricesBeside += countPrices(sibling, shopPrices)
 			}
 		}

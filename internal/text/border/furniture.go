@@ -52,14 +52,16 @@ func (p *page) holdsThePage(b *html.Box) bool {
 	switch {
 	case own.mains > 0:
 		return own.unlinked() > 0
-	case own.prose > 0 && all.chars-own.chars < proseChars && all.mains == 0:
-		return true
-	case own.prose == 0 || own.linked > own.unlinked() || all.mains > 0 && all.prose > own.prose:
+	case own.prose == 0:
+		return false
+	case all.unlinked()-own.unlinked() < proseChars && all.frames == 0: // nothing else is said
+		return own.unlinked() > own.linked || all.linked-own.linked < proseChars
+	case own.linked > own.unlinked(), all.mains > 0 && all.prose > own.prose:
 		return false
 	case own.prose >= longText:
-		return 2*own.prose > all.prose
+		return own.prose == all.prose || 2*own.prose > all.prose && !isDialog(b)
 	}
-	return all.unlinked()-own.unlinked() < proseChars && all.frames == 0 || own.prose == all.prose && b.First(isH1) != nil && 2*own.chars > all.chars
+	return own.prose == all.prose && 2*own.chars > all.chars && b.First(isH1) != nil && !isDialog(b)
 }
 
 // offersPlans reports whether navigation is a choice of plans or billing periods: it has prices, and no way to
@@ -70,13 +72,23 @@ func (p *page) offersPlans(b *html.Box) bool {
 }
 
 // belongsToPage reports whether a header, footer or aside is the page's own, and not that of a text or a card. The
-// page's own stands at its top level, or has the site's menu or copyright in it.
+// page's own stands at its top level, or has the site's links or copyright in it.
 func (p *page) belongsToPage(b *html.Box) bool {
-	if isInContent(b) || b.Parent.Closest(func(b *html.Box) bool { return b.Is(atom.Blockquote, atom.Figure, atom.Details, atom.Li) }) != nil {
+	isPart := func(b *html.Box) bool {
+		return isContent(b) || b.Is(atom.Blockquote, atom.Figure, atom.Details, atom.Li)
+	}
+	if b.Parent.Closest(isPart) != nil {
 		return false
 	}
 	host := b.Closest(func(around *html.Box) bool { return around.Chars > b.Chars || around.Is(atom.Body) })
-	return host == nil || host.Is(atom.Body) || p.size(b).links >= menuLinks || b.First(isCopyright) != nil
+	if host == nil || host.Is(atom.Body) {
+		return true
+	}
+	before, _ := neighbours(b)
+	if before != nil && isFlow(before) && p.readsLikeText(b) && (host.Is(atom.Section) || b.First(isCopyright) == nil) {
+		return false // it goes on from the paragraph before it
+	}
+	return p.size(b).links >= menuLinks || b.First(isCopyright) != nil
 }
 
 func isCopyright(b *html.Box) bool { return b.IsText() && strings.Contains(b.Node.Data, "©") }
@@ -103,18 +115,23 @@ func (p *page) setLabelsAside(root *html.Box, labels []*html.Box) {
 	}
 	fields := map[string]bool{}
 	root.Walk(func(b *html.Box) bool {
-		if b.Role == html.Field && !b.Has("readonly") {
+		if isToTypeInto(b) && b.Has("id") {
 			fields[b.Attr("id")] = true
 		}
 		return true
 	})
-	delete(fields, "")
 	for _, label := range labels {
-		if fields[label.Attr("for")] || label.First(func(b *html.Box) bool { return b.Role == html.Field && !b.Has("readonly") }) != nil {
+		next := label.Next()
+		for next != nil && next.Chars == 0 && (next.IsText() || next.Is(atom.Br)) {
+			next = next.Next()
+		}
+		if fields[label.Attr("for")] || label.First(isToTypeInto) != nil || !label.Has("for") && next != nil && isToTypeInto(next) {
 			p.setAside(label, html.InLabel)
 		}
 	}
 }
+
+func isToTypeInto(b *html.Box) bool { return b.Role == html.Field && !b.Has("readonly") }
 
 // countPrices counts the pieces of text in b that hold a price, as far as enough.
 func countPrices(b *html.Box, enough int) (count int) {

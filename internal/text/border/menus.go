@@ -1,6 +1,10 @@
 package border
 
-import "fineprint.example/fineprint/internal/text/html"
+import (
+	"golang.org/x/net/html/atom"
+
+	"fineprint.example/fineprint/internal/text/html"
+)
 
 // menuLinks is how many links it takes to make a menu.
 const menuLinks = 3
@@ -19,13 +23,13 @@ func (p *page) withoutMenus(body, title *html.Box) (parts []*html.Box) {
 			own := p.size(child)
 			// Where the links outweigh the prose, they are what the page is about.
 			isMinor := own.chars < whole.prose
-			isAbove := title != nil && child.Index < title.Index && !child.Contains(title) || title == nil && passed < whole.unlinked()/5 && isMinor
-			isBelow := passed >= whole.unlinked()/5*3 && isMinor && !p.isListInText(child, previous)
-			switch {
-			case wrapper == nil && wraps(child, own, whole):
+			isAboveTitle := title != nil && child.Index < title.Index && !child.Contains(title)
+			isAtEdge := title == nil && passed < whole.unlinked()/5 || passed >= whole.unlinked()/5*3
+			isFurniture := isAboveTitle && (p.isMenu(child) || isBanner(child, own, whole)) ||
+				isAtEdge && isMinor && p.isMenu(child) && !p.isListInText(child, previous)
+			if wrapper == nil && wraps(child, own, whole) {
 				wrapper = child
-			case (isAbove || isBelow) && p.isMenu(child) && countPrices(child, shopPrices) < shopPrices:
-			default:
+			} else if !isFurniture || countPrices(child, shopPrices) >= shopPrices {
 				parts = append(parts, child)
 			}
 			if passed += own.unlinked(); own.chars > 0 {
@@ -40,6 +44,11 @@ func (p *page) withoutMenus(body, title *html.Box) (parts []*html.Box) {
 // wraps reports whether b is a mere container around the text, which may hold the menus too.
 func wraps(b *html.Box, own, whole size) bool {
 	return own.prose == whole.prose && own.unlinked() > whole.unlinked()/5*4 && !b.IsText() && !isContent(b) && !isFlow(b)
+}
+
+// isBanner reports whether a box above the title is a small one at the top level of a page with a long text.
+func isBanner(b *html.Box, own, whole size) bool {
+	return b.Parent.Is(atom.Body) && b.Block && !isFlow(b) && whole.prose >= longText && own.prose < whole.prose/5
 }
 
 // isMenu reports whether b is mostly made of links.

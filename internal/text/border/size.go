@@ -15,7 +15,7 @@ type size struct {
 	// linked is the chars in links, buttons and lists of options.
 	linked int32
 	// prose is the unlinked chars of the blocks that have at least proseChars of them.
-	prose                                  int32
+	prose int32
 	// controls counts the links and buttons.
 	links, controls, headings, fields, frames, mains int32
 }

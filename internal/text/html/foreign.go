@@ -27,9 +27,10 @@ func (w *writer) foreign(b *Box) bool {
 		w.term(parts[1])
 		w.out.Space()
 	case name == "mroot" && len(parts) == 2:
-		w.term(parts[0])
-		w.out.Text("^(1/")
-		w.term(parts[1])
+		w.out.Space()
+		shift('^', parts[1])
+		w.out.Text("√(")
+		w.box(parts[0])
 		w.out.Text(")")
 	case name == "msqrt":
 		w.out.Text("√(")
