@@ -148,8 +148,6 @@ type Candidate struct {
 	Batch int `json:"batch,omitempty"`
 	// Written stands for the claims, labels and reviewers that its pull request was last brought in line with.
 	Written string `json:"written,omitempty"`
-	// Routed is set once its pull request has its labels and reviewers.
-	Routed bool `json:"routed,omitempty"`
 	// Answered is set once the pull request of a rejected candidate has its reply.
 	Answered bool `json:"answered,omitempty"`
 	// Outdated is set when that reply says that the page has moved on.

@@ -10,9 +10,6 @@ import (
 // This file records what came of publishing. A function that names a candidate by its number does nothing where the
 // state has moved on from it.
 
-// PullsPerDay is record.PullsPerDay.
-const PullsPerDay = record.PullsPerDay
-
 // BranchCut records the commit of the open candidate's branch, and the one that it was cut on.
 func BranchCut(s *record.State, commit, base record.Object) {
 	s.Pending.Commit, s.Pending.Base, s.Pending.Edited = commit, base, false

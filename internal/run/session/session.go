@@ -44,7 +44,6 @@ type Session struct {
 
 	// command ends when the user interrupts. What was read is saved even then, but nobody waits for the forge or a token.
 	command context.Context
-	legacy
 }
 
 // Open opens the archive around dir.

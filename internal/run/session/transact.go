@@ -46,8 +46,8 @@ func (en *Entry) GatherNews() {
 }
 
 // Learned reports whether there is anything to record.
-func (a *Session) Learned() bool {
-	return a.Dirty || a.Tracker.Dirty || len(a.Tracker.Events) > 0 || len(a.Tracker.Reads) > 0
+func (en *Entry) Learned() bool {
+	return en.Tracker.Dirty || len(en.Tracker.Events) > 0 || len(en.Tracker.Reads) > 0
 }
 
 // Outdate makes the next transaction take in decisions again.
@@ -108,7 +108,7 @@ func (a *Session) save(ctx context.Context) error {
 		}
 		return err
 	}
-	a.Entry, a.Dirty = Entry{Ledger: a.Ledger, undated: add.Stamp != nil && a.More}, false
+	a.Entry = Entry{Ledger: a.Ledger, undated: add.Stamp != nil && a.More}
 	return nil
 }
 

@@ -1,5 +1,0 @@
-package session
-
-type legacy struct {
-	Dirty bool
-}
