@@ -261,7 +261,7 @@ func TestACancelledRunSavesWithoutWaitingForTheForge(t *testing.T) {
 		<-r.Context().Done()
 	})
 	hub.Intercept(func(call fakehub.Call, serve func()) *fakehub.Fault {
-		if ctx.Err() != nil && !strings.Contains(call.Path, ".git/") {
+		if ctx.Err() != nil && call.Path != "" {
 			<-over
 		}
 		serve()

@@ -58,7 +58,7 @@ func TestARenameKeepsEverything(t *testing.T) {
 				equal(t, "branches", w.branches(), "acme--terms-3")
 				holds(t, w.ok("accept", "--baselines", "--yes"), "No baseline waits")
 				holds(t, w.ok("diff", "acme/terms"), "Fee 1", "Fee 2")
-				w.fails([]string{"diff", "a"})
+				w.fails([]string{"accept", pick("a", after.Pending.Version)}, `was renamed to "acme/terms"`)
 
 				w.accept("acme/terms")
 				w.expect("acme/terms", "unchanged")
@@ -154,7 +154,7 @@ func TestASourceWithoutReviewOnlyTells(t *testing.T) {
 		changedAt := w.clock.Now()
 		holds(t, w.published("metrics.prom"), `fineprint_changed_pages{source="a"} 1`)
 		if w.forge != nil {
-			holds(t, w.lastDigest(), "$2")
+			holds(t, w.lastDigest(), "1 → ", "2 · Fee")
 		}
 		w.expect("a", "unchanged")
 		holds(t, w.published("metrics.prom"), `fineprint_changed_pages{source="a"} 0`)

@@ -48,7 +48,7 @@ func TestACollapseIsBelievedOnItsSecondRead(t *testing.T) {
 	first := w.clock.Now()
 	w.expect("a", "changed change")
 	equal(t, "waiting since", w.status("a").Pending.Since, first)
-	holds(t, w.prove("a", w.clock.Now()).file("response.html"), "Utrecht")
+	holds(t, w.prove("a", w.clock.Now()).file("response.txt"), "Utrecht")
 	w.whole()
 }
 
@@ -66,7 +66,7 @@ func TestAFixedETagHidesAnEditForAWeekAtMostAndOnlyOnce(t *testing.T) {
 	w.run()
 	w.accept("a")
 	fee.Add(1)
-	for range 6 {
+	for range 5 { // the sixth day's read is the last within the week
 		w.expect("a", "unchanged")
 	}
 	w.expect("a", "changed change")

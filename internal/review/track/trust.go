@@ -34,10 +34,12 @@ func LastGood(s *record.State, seen *record.Sighting) record.Object {
 }
 
 // Collapsed returns a failure for a page's text that is under a third as long as the last good one, and holds under a
-// fifth of it. A wall or an error page that no rule knows looks like that, and a real rewrite hardly ever does.
+// fifth of it. A wall or an error page that no rule knows looks like that, and a real rewrite hardly ever does. A text
+// of a line or two, such as a price, cannot collapse: no such page is shorter still.
 func Collapsed(before, after string) *record.Failure {
+	const shortest = 200
 	was, is := utf8.RuneCountInString(before), utf8.RuneCountInString(after)
-	if 3*is >= was {
+	if was < shortest || 3*is >= was {
 		return nil
 	}
 	if left := is - utf8.RuneCountInString(strings.Join(linesOnlyIn(after, before), "\n")); 5*left >= was {

@@ -34,6 +34,9 @@ func TestWhatIsACollapse(t *testing.T) {
 			t.Errorf("%s: got %v", row.name, failure)
 		}
 	}
+	if Collapsed("In stock, and ships within two days\n", "Sold out\n") != nil {
+		t.Error("one line collapsed")
+	}
 	if detail := Collapsed(strings.Repeat(before, 9), numbered("Notice", 0, 99)).Detail; !strings.Contains(detail, "“Notice 000 Notice 001") || len(detail) > 400 {
 		t.Errorf("the failure does not quote the start of the text: %s", detail)
 	}
