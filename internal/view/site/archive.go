@@ -2,7 +2,7 @@
 // exported proof ([ProofPage]).
 //
 // Both are pure: they take values and callbacks, and read no clock, file or network. Watched text reaches a page only
-// through html/template or as a text node, and each page's Content-Security-Policy forbids whatever it did not bring
+// escaped by html/template or as a text node, and each page's Content-Security-Policy forbids whatever it did not bring
 // along.
 package site
 

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"html/template"
 	"slices"
 	"strings"
 
@@ -119,4 +120,39 @@ func (c *comparison) addPage(page diff.Page, side record.Text) {
 		c.Pages = append(c.Pages, wholePage{page.Path, text, page.Status})
 	}
 	c.room -= len(text) + rowCost
+}
+
+// marks holds the markup before and after words that did not stay.
+var marks = map[diff.Op][2]string{
+	diff.Removed: {"<del>", "</del>"}, diff.Added: {"<ins>", "</ins>"},
+	diff.MovedOut: {"<small>Moved away</small>"}, diff.MovedIn: {"<small>Moved here</small>"},
+}
+
+// rowsHTML spells changed rows side by side. They are most of a report, and a template is slow at them.
+func rowsHTML(rows []diff.Row) template.HTML {
+	var out strings.Builder
+	cell := func(class string, shown diff.Op, spans ...diff.Span) {
+		out.WriteString(`<td class="` + class + `" dir="auto">`)
+		for _, span := range spans {
+			if span.Op == shown || span.Op == diff.Same {
+				out.WriteString(marks[span.Op][0] + template.HTMLEscapeString(span.Text) + marks[span.Op][1])
+			}
+		}
+		out.WriteString("</td>")
+	}
+	for _, row := range rows {
+		out.WriteString("<tr>")
+		switch row.Op {
+		case diff.Edited:
+			cell("old", diff.Removed, row.Spans...)
+			cell("new", diff.Added, row.Spans...)
+		case diff.Removed, diff.MovedOut:
+			cell(words.Pick(row.Op == diff.Removed, "old", "moved"), row.Op, diff.Span{Op: row.Op, Text: row.Old})
+			cell("none", "")
+		default:
+			cell("none", "")
+			cell(words.Pick(row.Op == diff.Added, "new", "moved"), row.Op, diff.Span{Op: row.Op, Text: row.New})
+		}
+	}
+	return template.HTML(out.String())
 }

@@ -30,7 +30,7 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"day": day, "moment": moment, "second": second, "period": period, "count": words.Count,
 		"pageName": words.PageName, "eventText": words.Event, "number": words.Number, "clip": words.Short,
-		"whereabouts": words.Pages(nil).Whereabouts, "swapLine": words.SwapLine,
+		"whereabouts": words.Pages(nil).Whereabouts, "swapLine": words.SwapLine, "rows": rowsHTML,
 		"bare": func(address string) string { return strings.TrimPrefix(address, "https://") },
 	}).ParseFS(files, "templates/*.html"))
 })
