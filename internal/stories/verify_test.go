@@ -85,6 +85,16 @@ func entryName(entry int) string { return fmt.Sprintf("ledger entry %d", entry) 
 
 func tokenPath(entry int) string { return fmt.Sprintf("stamps/%08d.tsr", entry) }
 
+// signed returns the entries that hold a token: the last of each command.
+func (w *world) signed() (entries []int) {
+	for i, commit := range w.entries() {
+		if w.git("ls-tree", "--name-only", commit, tokenPath(i+1)) != "" {
+			entries = append(entries, i+1)
+		}
+	}
+	return entries
+}
+
 func TestVerifyNamesAnEditedSnapshot(t *testing.T) {
 	w, _ := damageable(t, false)
 	w.commit(map[string]string{"snapshots/a.txt": "Fee 0\n"})
@@ -172,21 +182,23 @@ func TestVerifyNamesMissingEvidence(t *testing.T) {
 }
 
 func TestVerifyNamesAForgedToken(t *testing.T) {
-	w, deep := damageable(t, true)
+	w, _ := damageable(t, true)
+	earlier, deep := w.signed()[1], w.signed()[2]
 	openssl := rig.Need(t, "openssl")
 	seal := filepath.Join(t.TempDir(), "seal")
 	writeFile(t, seal, w.ledgerFile(deep, "seal.json"))
 	w.shell(openssl + " ts -query -sha256 -cert -data " + seal + " -out " + seal + ".tsq")
 	strangers, err := tsa.Start(t).Reply([]byte(readText(t, seal+".tsq")))
 	must(t, err)
-	for _, forged := range []string{string(strangers), w.ledgerFile(deep-1, tokenPath(deep-1)), "no token"} {
+	for _, forged := range []string{string(strangers), w.ledgerFile(earlier, tokenPath(earlier)), "no token"} {
 		w.forgeLedger(deep, map[string]string{tokenPath(deep): forged})
 		w.damaged(entryName(deep)+": its time-stamp token is forged", "damaged in 1 place")
 	}
 }
 
 func TestVerifyNamesADroppedToken(t *testing.T) {
-	w, deep := damageable(t, true)
+	w, _ := damageable(t, true)
+	deep := w.signed()[2]
 	w.forgeLedger(deep, map[string]string{tokenPath(deep): ""})
 	w.damaged(entryName(deep) + ": its time-stamp token was dropped")
 }
