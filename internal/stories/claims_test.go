@@ -1,6 +1,7 @@
 package stories
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/rig/forge"
 )
 
 // published returns a file of the ledger's tip, as others fetch it.
@@ -152,4 +154,83 @@ func TestAWarningComesADayAheadOfEachEnd(t *testing.T) {
 		equal(t, id+": a day ahead", warnings[0].Until.Sub(warnings[0].At) >= day, true)
 		equal(t, id+": the lapse that was announced", lapses[0].Lapse, warnings[0].Lapse)
 	}
+}
+
+// lapses spells why each claim of a source is not confirmed, or "ok".
+func (w *world) lapses(id string, more ...string) string {
+	var all []string
+	for _, c := range w.status(id, more...).Claims {
+		all = append(all, cmp.Or(string(c.Reason), "ok"))
+	}
+	return strings.Join(all, " ")
+}
+
+func TestAMergeEndsTheClaimsThatThePullRequestWarnedOf(t *testing.T) {
+	everywhere(t, func(t *testing.T, w *world) {
+		const others = "[[claim]]\nid = 'own'\nsays = 'Good value'\n[[claim]]\nid = 'words'\nsays = '6,90 €'\n" +
+			"[[claim]]\nid = 'read'\nsays = '€6.90'\npattern = 'costs (\\d,\\d\\d €)'\n[[claim]]\nid = 'quoted'\nquote = "
+		w.site.text("a", "Hello. Delivery costs 6,90 € a parcel. Bye.")
+		w.watch("a", others+"'delivery costs 6,90€'")
+		w.run()
+		w.accept("a")
+		equal(t, "at first", w.lapses("a"), "ok ok ok ok")
+
+		w.site.text("a", "Hello. Delivery costs 16,90 € a parcel. Bye.")
+		w.nextDay()
+		shown := func() string {
+			if w.forge == nil {
+				return w.ok("diff")
+			}
+			return w.openPulls()[0].Body
+		}
+		const mended = `quote = "Delivery costs 16,90 € a parcel."`
+		holds(t, shown(), "those words are gone", "its pattern finds nothing", mended)
+		equal(t, "while it waits", w.lapses("a"), "ok ok ok ok")
+
+		w.watch("a", strings.TrimSuffix(others, "quote = ")+mended)
+		w.run()
+		holds(t, shown(), "the new text has the words")
+		lacks(t, shown(), "nearest sentence")
+		w.accept("a")
+		equal(t, "after the merge", w.lapses("a"), "ok mismatch mismatch ok")
+		w.ok("attest", "a", "--scope", "delivery", "--result", "ok")
+		equal(t, "after a check", w.lapses("a"), "ok ok mismatch ok")
+	})
+}
+
+func TestAClaimWrittenJustBeforeAMergeLosesItsWordsToo(t *testing.T) {
+	onForges(t, func(t *testing.T, w *world) {
+		w.settled("a")
+		w.site.text("a", "Fee 2 for a")
+		w.nextDay()
+		w.watch("a", "[[claim]]\nid = 'fee'\nsays = 'Fee 1'")
+		must(t, w.forge.Merge(w.openPulls()[0].Number, forge.Merge))
+		w.run()
+		equal(t, "the claim", w.lapses("a"), "mismatch")
+	})
+}
+
+func TestACheckIsOfTheClaimsThatStoodThen(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	lastDay := w.clock.Now().AddDate(0, 0, 5).Format(time.DateOnly)
+	keys := "manual = true\n[[claim]]\nid = 'first'\nsays = 'Cheap'\nends = " + lastDay
+	w.watch("app", keys)
+	w.run()
+	lacks(t, w.ok("status"), "checked by hand")
+	w.ok("attest", "app", "--scope", "all", "--result", "ok")
+	holds(t, w.ok("status"), "checked by hand")
+
+	w.watch("app", keys+"\n[[claim]]\nid = 'later'\nquote = 'Fee 5'")
+	w.run()
+	equal(t, "with a later claim", w.lapses("app"), "ok not_accepted")
+	w.fails([]string{"attest", "app", "--claim", "latter", "--scope", "fee", "--result", "ok"}, "no claim")
+	w.clock.pass(day)
+	w.ok("attest", "app", "--claim", "later", "--scope", "fee", "--result", "ok", "--text", "Fee 5 a month")
+	claims := w.status("app").Claims
+	equal(t, "after its own check", w.lapses("app"), "ok ok")
+	equal(t, "the time between their checks", claims[1].CheckedAt.Sub(*claims[0].CheckedAt), day)
+	equal(t, "on the last day", w.lapses("app", "--at", lastDay+"T23:59:59Z"), "ok ok")
+	equal(t, "after it", w.lapses("app", "--at", claims[0].ConfirmedUntil.Format(time.RFC3339)), "ended ok")
+	w.whole()
 }

@@ -41,45 +41,27 @@ func (a *Session) Review(ctx context.Context, s *record.State, pages ...string) 
 // With only, it takes just the pages that this selects.
 func (st *Store) Texts(ctx context.Context, before, after record.Object, only func(path string) bool) (words.Texts, error) {
 	differing, same, err := st.pagePairs(ctx, before, after)
-	var texts words.Texts
-	if before != "" {
-		texts.Before = record.Text{}
+	if err != nil {
+		return words.Texts{}, err
 	}
-	size := 0
-	for _, pair := range slices.Concat(differing, same) {
-		switch {
-		case err != nil:
-		case only != nil && !only(pair.path):
-			texts.Partial = true
-		case size < words.MaxCompared:
-			var n int
-			n, err = st.loadPair(pair, &texts)
-			size += n
-		default:
-			if texts.Partial = true; pair.before != pair.after {
-				texts.LeftOut = append(texts.LeftOut, pair.path)
-			}
+	pairs := slices.DeleteFunc(slices.Concat(differing, same), func(pair pagePair) bool { return only != nil && !only(pair.path) })
+	texts, rest, err := st.loadPairs(pairs, before != "")
+	texts.Partial = only != nil || len(rest) > 0
+	for _, pair := range rest {
+		if pair.before != pair.after {
+			texts.LeftOut = append(texts.LeftOut, pair.path)
 		}
 	}
-	texts.Before.Sort()
-	texts.After.Sort()
 	return texts, err
 }
 
-// Summarize sums up a change. It compares all pages of a site that differ, a few at a time.
+// Summarize sums up a change. It compares all pages of a site that differ, as many at a time as fit.
 func (st *Store) Summarize(ctx context.Context, before, after record.Object, alert []string) (record.Summary, error) {
 	differing, _, err := st.pagePairs(ctx, before, after)
 	var summary record.Summary
 	for len(differing) > 0 && err == nil {
 		var texts words.Texts
-		if before != "" {
-			texts.Before = record.Text{}
-		}
-		for size := 0; len(differing) > 0 && size < words.MaxCompared && err == nil; differing = differing[1:] {
-			var n int
-			n, err = st.loadPair(differing[0], &texts)
-			size += n
-		}
+		texts, differing, err = st.loadPairs(differing, before != "")
 		summary = diff.Join(summary, diff.Summarize(texts.Before, texts.After, alert...))
 	}
 	return summary, err
@@ -114,24 +96,35 @@ func (st *Store) pagePairs(ctx context.Context, before, after record.Object) (di
 	return differing, same, errors.Join(errBefore, errAfter)
 }
 
-// loadPair adds a page to both texts, and returns how many bytes that took.
-func (st *Store) loadPair(pair pagePair, texts *words.Texts) (size int, err error) {
-	var page record.Text
-	if pair.before != "" {
-		if page, err = snapshot.LoadPages(st.Home.Store, []snapshot.Page{{Path: pair.path, Blob: pair.before}}); err != nil {
-			return 0, err
+// loadPairs loads the first pair, and then those that fit. Without hasBefore, Before stays nil.
+func (st *Store) loadPairs(pairs []pagePair, hasBefore bool) (texts words.Texts, rest []pagePair, err error) {
+	if hasBefore {
+		texts.Before = record.Text{}
+	}
+	size := 0
+	load := func(path string, blob record.Object) record.Text {
+		if blob == "" || err != nil {
+			return nil
 		}
-		texts.Before, size = append(texts.Before, page...), len(page[0].Text)
-	}
-	if pair.after == "" {
-		return size, nil
-	}
-	if pair.after != pair.before {
-		if page, err = snapshot.LoadPages(st.Home.Store, []snapshot.Page{{Path: pair.path, Blob: pair.after}}); err != nil {
-			return 0, err
+		var page record.Text
+		if page, err = snapshot.LoadPages(st.Home.Store, []snapshot.Page{{Path: path, Blob: blob}}); err == nil {
+			size += len(page[0].Text)
 		}
-		size += len(page[0].Text)
+		return page
 	}
-	texts.After = append(texts.After, page...)
-	return size, nil
+	for i, pair := range pairs {
+		old := load(pair.path, pair.before)
+		now := old
+		if pair.after != pair.before {
+			now = load(pair.path, pair.after)
+		}
+		if i > 0 && size > words.MaxCompared {
+			rest = pairs[i:]
+			break
+		}
+		texts.Before, texts.After = append(texts.Before, old...), append(texts.After, now...)
+	}
+	texts.Before.Sort()
+	texts.After.Sort()
+	return texts, rest, err
 }

@@ -73,9 +73,9 @@ func (l *layout) readProse(changed []bool, other []string) {
 			l.places[n] = places[in.name]
 		}
 		in.term = line.term
-		// Prose that both versions have holds no move, and neither does the number in a name.
+		// What both versions have holds no move unless it is short and has a number. The number in a name holds none.
 		isName := line.title && line.valued && (r.namesByNumber[line.words] || r.names(n, in, l.places))
-		if (changed[n] || !line.wall) && !line.part && !isName {
+		if (changed[n] || line.valued) && !line.part && !isName {
 			l.addLine(n, line.text, in)
 		}
 	}
@@ -88,12 +88,37 @@ func (r *cardReader) names(n int, in card, places []*Place) bool {
 	return isName && !value.HoldsYear(text) && weightiestKind(findValues(text)) != value.Date
 }
 
-// findTerms gives each bare price the line above it, if all cards have that, and makes it part of the price's shape.
+// findTerms gives each bare price the line that says which it is, if all cards have that, and makes it part of the
+// price's shape. Any bare value takes a line above it that ends in a colon.
 func (r *cardReader) findTerms() {
+	isBare := func(n int) bool {
+		return n < len(r.lines) && r.lines[n].valued && r.lines[n].count == 0 && !r.namesBelow[r.lines[n].words]
+	}
+	isCommon := func(n int) bool { return n < len(r.lines) && r.common[r.lines[n].text] }
 	for n := 1; n < len(r.lines); n++ {
-		if line, above := &r.lines[n], r.lines[n-1].text; line.valued && line.count == 0 &&
-			(line.priced && r.common[above] && !r.namesBelow[line.words] || r.common[above] && strings.HasSuffix(above, ":")) {
-			line.term, line.words, line.count, line.title = strings.TrimSuffix(above, ":"), line.words.with(keyOf(above)), 1, false
+		if !isBare(n) || !r.lines[n].priced && !strings.HasSuffix(r.lines[n-1].text, ":") {
+			continue
+		}
+		prices := []int{n} // that take turns with common lines
+		for next := r.after(n); isCommon(next) && isBare(next+1) && r.lines[next+1].priced; next = r.after(next + 1) {
+			prices = append(prices, next+1)
+		}
+		// The terms stand below if the line after the last price is more like one than the line before the first.
+		last := r.after(prices[len(prices)-1])
+		unlike := func(at int) int {
+			extra := strings.Count(r.lines[at].text, " ") - strings.Count(r.lines[r.after(n)].text, " ")
+			return max(extra, -extra)
+		}
+		below := len(prices) > 1 && isCommon(last) && (!isCommon(n-1) || unlike(last) < unlike(n-1))
+		for _, n = range prices {
+			term := n - 1
+			if below {
+				term = r.after(n)
+			}
+			if line := &r.lines[n]; isCommon(term) {
+				line.term = strings.TrimSuffix(r.lines[term].text, ":")
+				line.words, line.count, line.title = line.words.with(keyOf(line.term)), 1, false
+			}
 		}
 	}
 }

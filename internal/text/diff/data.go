@@ -105,6 +105,7 @@ func (l *layout) addNodes(parent *node, path string) {
 	namers := map[string][]string{}
 	for name, alike := range siblings {
 		namers[name] = namingFields(alike)
+		dropRunningNumbers(alike, namers[name])
 	}
 	for _, n := range parent.children {
 		own := joinLabel(n.name, n.fields(namers[n.name]))
@@ -133,24 +134,29 @@ var usualNames = []string{"name", "title", "label", "id", "sku", "code", "key", 
 // namingFields returns the fields that tell objects apart which stand under one name, as in a list: a usual one, or
 // else as many of those with words as it takes.
 func namingFields(objects []*node) []string {
-	var usual, worded []string
+	var usual, worded, running []string
 	first := objects[0]
 	for _, n := range first.children[:min(len(first.children), 30)] {
 		if slices.Contains(usualNames, strings.ToLower(n.name)) && n.text != "" {
-			usual = append(usual, n.name)
-		} else if n.name != "" && hasWord(n.text) && len(n.text) <= shortLine && !value.HoldsPrice(n.text) && !slices.Contains([]string{"true", "false", "null"}, n.text) {
+			if counts(objects, n.name) {
+				running = append(running, n.name)
+			} else {
+				usual = append(usual, n.name)
+			}
+		} else if n.name != "" && hasWord(n.text) && !value.HoldsYear(n.text) && len(n.text) <= shortLine && !value.HoldsPrice(n.text) && !slices.Contains([]string{"true", "false", "null"}, n.text) {
 			worded = append(worded, n.name)
 		}
 	}
 	slices.SortFunc(usual, func(a, b string) int {
 		return slices.Index(usualNames, strings.ToLower(a)) - slices.Index(usualNames, strings.ToLower(b))
 	})
+	candidates := slices.Concat(usual, worded, running)
 	if len(objects) == 1 {
 		// Under a name of its own, an object needs no other.
 		if first.name != "" && (len(first.children) == 0 || first.children[0].line != first.line) || first.line == 0 {
 			return nil
 		}
-		return slices.Concat(usual, worded)[:min(len(usual)+len(worded), 1)]
+		return candidates[:min(len(candidates), 1)]
 	}
 	distinct := func(fields []string) int {
 		seen := map[string]bool{}
@@ -159,7 +165,6 @@ func namingFields(objects []*node) []string {
 		}
 		return len(seen)
 	}
-	candidates := slices.Concat(usual, worded)
 	if i := slices.IndexFunc(candidates, func(field string) bool { return distinct([]string{field}) == len(objects) }); i >= 0 {
 		return candidates[i : i+1]
 	}
@@ -170,6 +175,27 @@ func namingFields(objects []*node) []string {
 		}
 	}
 	return fields
+}
+
+// dropRunningNumbers empties the ids that only count objects which have a name, so that they make no moves.
+func dropRunningNumbers(objects []*node, naming []string) {
+	if len(objects) < 2 || len(naming) == 0 || naming[0] == "id" || !counts(objects, "id") {
+		return
+	}
+	for _, object := range objects {
+		object.children[slices.IndexFunc(object.children, func(n *node) bool { return n.name == "id" })].text = ""
+	}
+}
+
+// counts reports whether a field only numbers the objects, and so may be another one's when one is put in.
+func counts(objects []*node, field string) bool {
+	start, _ := strconv.Atoi(objects[0].fields([]string{field}))
+	for i, object := range objects {
+		if start > 1 || object.fields([]string{field}) != strconv.Itoa(start+i) {
+			return false
+		}
+	}
+	return true
 }
 
 // fields joins the values of these fields of an object.

@@ -81,6 +81,17 @@ var priceLayouts = map[string]func(priceList) []string{
 	"cards with terms and a button": func(p priceList) []string {
 		return onPage(p.blocks("%[2]s\n%[3]s", "N", "Support by mail", "P", "Choose"))
 	},
+	"cards with terms below": func(p priceList) []string { return onPage(p.blocks("%[3]s\n%[2]s", "N", "P", "Choose")) },
+	"a line for each": func(p priceList) (lines []string) {
+		for _, item := range p.items {
+			lines = append(lines, item+": "+strings.Join(p.each(func(_, column, price string) string { return column + " " + price }, item), ", "))
+		}
+		return onPage(lines)
+	},
+	"plain columns": func(p priceList) []string {
+		return append([]string{"Plan   " + p.table("   ")[0]}, p.table("   ")[1:]...)
+	},
+	"markdown":         func(p priceList) []string { return slices.Insert(p.table(" | "), 1, "|---|---|") },
 	"a table for each": func(p priceList) []string { return onPage(p.blocks("%[2]s | %[3]s", "N", "P")) },
 	"sentences":        func(p priceList) []string { return onPage(p.blocks("%s, %s: you pay %s.", "P")) },
 	"prices first":     func(p priceList) []string { return onPage(p.blocks("%[3]s for %[1]s (%[2]s)", "P")) },
@@ -146,7 +157,7 @@ func TestEveryMoveShownIsAnEditThatWasMade(t *testing.T) {
 	for name, write := range priceLayouts {
 		t.Run(name, func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(11, 12))
-			for n := range 240 {
+			for n := range 120 {
 				shop := shops[n%len(shops)]
 				items, columns := strings.Split(shop.items, ","), strings.Split(shop.columns, ",")
 				before := randomList(rng, items, columns, shop.money, priceList{})

@@ -134,25 +134,37 @@ func (l *layout) addLine(n int, text string, in card) {
 		parts, in = Sentences(text), card{}
 	}
 	for _, part := range parts {
-		e := entry{line: n, text: part, place: in.name, nearest: in.nearest, standsOut: !in.isCard}
-		if n > 0 && len(text) <= shortLine && !value.HoldsPrice(l.lines[n-1]) {
-			e.above = keyOf(l.lines[n-1])
+		subject, clauses := splitClauses(part)
+		for _, clause := range clauses {
+			e := entry{line: n, text: clause, place: in.name, nearest: in.nearest, item: subject, standsOut: !in.isCard}
+			if n > 0 && len(text) <= shortLine && !value.HoldsPrice(l.lines[n-1]) {
+				e.above = keyOf(l.lines[n-1])
+			}
+			if e.readWording(in.term) {
+				l.entries = append(l.entries, e)
+			}
 		}
-		values := findValues(part)
-		var own wording
-		if column, rest, ok := cutLabel(part); ok {
-			e.column, e.text, e.form = column, rest, labelled
-			own = wordingOf(column, nil)
-		} else if len(values) > 0 {
-			own, e.column = wordingOf(part, values), in.term
-		} else {
-			continue
-		}
-		e.standsOut = e.standsOut && own.count > 0
-		place := keyOf(in.name, in.term)
-		e.keys = [looseness]key{place.with(own.exact), place.with(own.unitless), place.with(own.words), keyOf(in.nearest, in.term).with(own.unitless), keyOf(in.term).with(own.unitless)}
-		l.entries = append(l.entries, e)
 	}
+}
+
+// readWording gives the entry of a sentence its keys, and reports whether it can hold a value at all.
+func (e *entry) readWording(term string) bool {
+	var own wording
+	if column, rest, ok := cutLabel(e.text); ok {
+		e.column, e.text, e.form = column, rest, labelled
+		own = wordingOf(column, nil)
+	} else if values := findValues(e.text); len(values) > 0 {
+		own, e.column = wordingOf(e.text, values), term
+	} else {
+		return false
+	}
+	e.standsOut = e.standsOut && (own.count > 0 || e.item != "")
+	item := keyOf(e.item, term)
+	place := keyOf(e.place).with(item)
+	e.keys = [looseness]key{
+		place.with(own.exact), place.with(own.unitless), place.with(own.words), keyOf(e.nearest).with(item).with(own.unitless), item.with(own.unitless),
+	}
+	return true
 }
 
 // joinLabel joins the parts of a label that are not empty.

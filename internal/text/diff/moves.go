@@ -119,6 +119,10 @@ func movesBetween(a, b entry) (moves []Move, sure bool) {
 			}
 			// As bare numbers, 1.1 and 1.10 may be two versions.
 			if old != now && (v.Kind == value.Number || value.Meaning(old) != value.Meaning(now)) {
+				// A period that stayed says which price this is.
+				if period := periodOf(now); period != "" && period == periodOf(old) {
+					labels[i], old, now = joinLabel(labels[i], period), strings.TrimSuffix(old, " "+period), strings.TrimSuffix(now, " "+period)
+				}
 				moves = append(moves, b.move(labels[i], withoutBrackets(old), withoutBrackets(now), min(olds[i].Kind, v.Kind)))
 			}
 		}
@@ -127,7 +131,7 @@ func movesBetween(a, b entry) (moves []Move, sure bool) {
 	switch {
 	case SameWords(a.text, b.text), b.form != cell && len(olds)+len(news) == 0:
 		return nil, true
-	case max(len(a.text), len(b.text)) > maxWhole, value.Meaning(a.text) == value.Meaning(b.text):
+	case max(len(a.text), len(b.text)) > maxWhole, min(len(olds), len(news)) > 1, value.Meaning(a.text) == value.Meaning(b.text):
 		return nil, false
 	case b.form == sentence && !SameWords(wordsOf(a.text), wordsOf(b.text)) && !slices.Equal(meanings(a.text), meanings(b.text)):
 		return nil, false // with other words and another value, it may be another offer
@@ -135,7 +139,7 @@ func movesBetween(a, b entry) (moves []Move, sure bool) {
 	return []Move{b.move(b.label(), a.text, b.text, weightiestKind(slices.Concat(olds, news)))}, true
 }
 
-var clauseWord = regexp.MustCompile(`(?i)§|\b(?:` + clauseWords + `|ziffer|abschnitt|paragraph)s? \d`)
+var clauseWord = regexp.MustCompile(`(?i)§|\b(?:` + clauseWords + `|ziffer|abschnitt|paragraph)s? [\d\pL]\.?[\d.,: ]`)
 
 // references returns a test for the numbers by which a sentence refers to clauses. They move whenever one is put in.
 func references(text string) func(value.Value) bool {

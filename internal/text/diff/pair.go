@@ -1,10 +1,11 @@
 package diff
 
 import (
-	"hash/fnv"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"fineprint.example/fineprint/internal/text/value"
 )
@@ -19,20 +20,19 @@ const (
 )
 
 // bag holds a line's words as sorted hashes. All numbers are one word, so that a new price hides no likeness.
-type bag []uint32
+type bag []uint64
 
 func bagOf(line string) bag {
-	var words bag
-	hash := fnv.New32a()
-	for _, token := range value.Tokens(line) {
-		if !strings.ContainsFunc(token, func(r rune) bool { return value.IsWordRune(r) || unicode.IsSymbol(r) }) {
-			continue
+	words := make(bag, 0, len(line)/5+1)
+	for line = strings.ToLower(line); line != ""; {
+		token := line[:value.TokenLen(line)]
+		line = line[len(token):]
+		switch first, _ := utf8.DecodeRuneInString(token); {
+		case unicode.IsDigit(first):
+			words = append(words, 0)
+		case unicode.IsLetter(first) || first != ' ' && unicode.IsSymbol(first):
+			words = append(words, maphash.String(keySeed, token))
 		}
-		hash.Reset()
-		if !value.StartsWithDigit(token) {
-			hash.Write([]byte(strings.ToLower(token)))
-		}
-		words = append(words, hash.Sum32())
 	}
 	slices.Sort(words)
 	return words

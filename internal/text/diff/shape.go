@@ -2,10 +2,10 @@ package diff
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"fineprint.example/fineprint/internal/text/value"
 )
@@ -97,7 +97,13 @@ func bareLine(line string) string { return strings.TrimRight(strings.TrimPrefix(
 
 // SameWords reports whether two passages differ at most in capitals, the style of quotes and dashes, and spaces.
 func SameWords(a, b string) bool {
-	return max(len(a), len(b)) <= maxWordBytes && slices.Equal(bareWords(a), bareWords(b))
+	for {
+		var x, y string
+		x, a = bareWord(a)
+		if y, b = bareWord(b); x != y || x == "" {
+			return x == y
+		}
+	}
 }
 
 const clauseWords = `section|article|art\.|artikel|artículo|articolo|clause|chapter`
@@ -110,6 +116,10 @@ var numbering = sync.OnceValue(func() *regexp.Regexp {
 
 // cutNumbering splits "4.2 Fees" into its number and the rest. A line that opens with an amount or a date has none.
 func cutNumbering(line string) (number, rest string) {
+	// A number is short, and ends in a stop, a bracket or a digit.
+	if !strings.ContainsAny(line[:min(len(line), 16)], ".)0123456789") {
+		return "", line
+	}
 	number = numbering().FindString(line[:min(len(line), 32)])
 	rest = line[len(number):]
 	if number == "" || rest == "" {
@@ -126,22 +136,19 @@ func cutNumbering(line string) (number, rest string) {
 	return number, rest
 }
 
-// bareWords returns a line's tokens without spaces, and with one form for all capitals, quotes and dashes.
-// Units keep their capitals: Mb is not MB.
-func bareWords(line string) []string {
-	var words []string
-	for _, token := range value.Tokens(line) {
-		switch {
-		case strings.TrimSpace(token) == "":
-		case strings.ContainsAny(token, `"'‘’‚“”„«»‹›`) && !value.HasDigit(token):
-			words = append(words, `"`)
-		case strings.ContainsAny(token, "-‐‑–—") && !value.HasDigit(token):
-			words = append(words, "-")
-		case value.StartsWithDigit(token) || len(token) <= 4 && value.RoleOf(token) == value.Unit:
-			words = append(words, token)
-		default:
-			words = append(words, strings.ToLower(token))
-		}
+// bareWord returns the first token of a text that is no space, in one form for all capitals, quotes and dashes, and
+// the rest. Units keep their capitals: Mb is not MB.
+func bareWord(text string) (word, rest string) {
+	text = strings.TrimLeftFunc(text, unicode.IsSpace)
+	n := value.TokenLen(text)
+	first, _ := utf8.DecodeRuneInString(text)
+	switch word, rest = text[:n], text[n:]; {
+	case unicode.IsLetter(first) && (n > 4 || value.RoleOf(word) != value.Unit):
+		return strings.ToLower(word), rest
+	case strings.ContainsRune(`"'‘’‚“”„«»‹›`, first):
+		return `"`, rest
+	case strings.ContainsRune("-‐‑–—", first):
+		return "-", rest
 	}
-	return words
+	return word, rest
 }

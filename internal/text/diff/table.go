@@ -14,6 +14,8 @@ import (
 const (
 	// cellBorder parts the cells of a table row.
 	cellBorder = " | "
+	// gap parts the columns of plain text.
+	gap = "  "
 	// fromLeft and fromAbove continue a cell that spans columns or rows.
 	fromLeft, fromAbove = "←", "↑"
 )
@@ -29,6 +31,8 @@ func splitCells(line, border string) []string {
 				cells = append(cells, cell)
 			}
 		}
+	} else if border == gap {
+		cells = gaps.Split(line, -1)
 	} else if cells = strings.Split(line, border); strings.Contains(line, `"`) {
 		reader := csv.NewReader(strings.NewReader(line))
 		reader.Comma, reader.LazyQuotes = rune(border[0]), true
@@ -46,6 +50,26 @@ func isRow(line string) bool {
 	return strings.Contains(line, cellBorder) || strings.HasPrefix(line, "| ") || strings.HasSuffix(line, " |")
 }
 
+var gaps = regexp.MustCompile(`\t\s*|  \s*`)
+
+// borderOf returns what parts the cells of a line, or "" if it is no row. separator is that of the page, if it is a CSV.
+func borderOf(line, separator string) string {
+	switch inner := strings.TrimSpace(line); {
+	case separator != "" && strings.Contains(line, separator):
+		return separator
+	case isRow(line):
+		return cellBorder
+	case len(line) <= 2*shortLine && (strings.Contains(inner, "\t") || strings.Contains(inner, gap)):
+		return gap
+	}
+	return ""
+}
+
+// isRule reports whether a line only underlines a header, as in Markdown.
+func isRule(line string) bool {
+	return strings.Contains(line, "---") && strings.Trim(line, "|+-: ") == ""
+}
+
 // cellComma is a comma that is neither that of a sentence nor that of a number.
 var cellComma = regexp.MustCompile(`\D,\S|,[^\d\s]|,\d\d?\.\d|,\d{4}`)
 
@@ -55,7 +79,9 @@ func separatorOf(lines []string) string {
 	for _, separator := range []string{"\t", ";", ","} {
 		widths, most := map[int]int{}, 0
 		for _, line := range sample {
-			if width := len(splitCells(line, separator)); width > 1 && !isRow(line) && !(strings.HasSuffix(line, ".") && strings.Contains(line, separator+" ")) {
+			// With a space after it, it parts a sentence, unless a header came first.
+			inSentence := strings.Contains(line, separator+" ") && (strings.HasSuffix(line, ".") || most == 0 && value.HoldsPrice(line))
+			if width := len(splitCells(line, separator)); width > 1 && !isRow(line) && !inSentence {
 				widths[width]++
 				most = max(most, widths[width])
 			}
@@ -70,26 +96,29 @@ func separatorOf(lines []string) string {
 
 // readTables makes an entry of each cell. It reports false if there are too many.
 func (l *layout) readTables() bool {
-	border := separatorOf(l.lines)
-	inTable := func(line string) bool { return strings.Contains(line, border) }
-	if border == "" {
-		border, inTable = cellBorder, isRow
-	}
+	separator := separatorOf(l.lines)
 	var last table
 	for n := 0; n < len(l.lines); {
-		if !inTable(l.lines[n]) {
+		border := borderOf(l.lines[n], separator)
+		if border == "" {
 			n++
 			continue
 		}
 		t := table{first: n}
-		for ; n < len(l.lines) && inTable(l.lines[n]); n++ {
+		for ; n < len(l.lines); n++ {
 			cells := splitCells(l.lines[n], border)
-			if len(t.rows) > 0 && (len(cells) != len(t.rows[0]) || t.opensAnother(cells)) {
+			if len(t.rows) > 0 && isRule(l.lines[n]) {
+				cells = make([]string, len(t.rows[0]))
+			} else if len(t.rows) > 0 && (borderOf(l.lines[n], separator) != border || len(cells) != len(t.rows[0]) || t.opensAnother(cells)) {
 				break
 			}
 			if t.rows = append(t.rows, cells); len(l.entries)+len(t.rows)*len(cells) > maxEntries {
 				return false
 			}
+		}
+		// Prose may have two spaces after a sentence, and a list after its numbers.
+		if border == gap && (len(t.rows) < 2 || len(t.rows[0]) < 3) || len(t.rows[0]) < 2 {
+			continue
 		}
 		t.place = &Place{Name: l.titleAbove(t.first, last), border: border}
 		t.readHeader(last)
@@ -146,6 +175,9 @@ func namesColumns(row []string) bool {
 }
 
 func isBarePrice(cell string) bool {
+	if len(cell) > maxWhole || !value.HasDigit(cell) {
+		return false
+	}
 	values := findValues(cell)
 	return len(values) > 0 && weightiestKind(values) <= value.Percentage && !hasWord(withoutValues(cell))
 }
@@ -203,7 +235,9 @@ func (t table) opensWithHeader(last table, continues bool) bool {
 		return false
 	case top[0] == "", continues && top[0] == last.rows[0][0]:
 		return true
-	case slices.ContainsFunc(top[1:], isBareAmount), len(top) > 2 && top[1] != "" && top[1] != fromLeft && nameIn(top[1]) == nameIn(top[2]):
+	case slices.ContainsFunc(top[1:], isBareAmount): // sizes name the columns where only prices follow
+		return !continues && !slices.ContainsFunc(t.rows[1:], func(row []string) bool { return !slices.ContainsFunc(row[1:], value.HoldsPrice) })
+	case len(top) > 2 && top[1] != "" && top[1] != fromLeft && nameIn(top[1]) == nameIn(top[2]):
 		return false
 	}
 	return !continues && !slices.ContainsFunc(top[1:], value.HasDigit) ||

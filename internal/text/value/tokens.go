@@ -19,6 +19,14 @@ func Tokens(line string) []string {
 
 // TokenLen returns the length of the first of the Tokens of s.
 func TokenLen(s string) int {
+	// Most tokens are a space, or ASCII letters before one.
+	letters := 0
+	for letters < len(s) && (s[letters]|0x20)-'a' < 26 {
+		letters++
+	}
+	if end := max(letters, 1); end < len(s) && (letters > 0 && s[end] == ' ' || s[0] == ' ' && s[end] < utf8.RuneSelf) {
+		return end
+	}
 	first, n := utf8.DecodeRuneInString(s)
 	spaced := IsWordRune(first) && !unspaced(first)
 	for last := first; n < len(s); {

@@ -34,7 +34,7 @@ func Find(line string) []Value {
 	s := scanner(Tokens(line))
 	for i, offset := 0, 0; i < len(s); {
 		end, kind := i, Date
-		if s[i] != " " {
+		if s.mayOpen(i) {
 			if end = s.date(i); end == i {
 				end, kind = s.amount(i)
 			}
@@ -78,6 +78,18 @@ func (s scanner) skip(i int, fillers ...string) int {
 		}
 	}
 	return i
+}
+
+// mayOpen rules out most tokens of a text at little cost.
+func (s scanner) mayOpen(i int) bool {
+	switch token := s[i]; token {
+	case " ", ",", ".":
+		return false
+	case "-", "−", "(":
+		return true
+	default:
+		return RoleOf(token) != Plain || HasDigit(token) || s.at(i+1) == "$"
+	}
 }
 
 // date returns the end of the date or time that starts at i, or i: "2 January 2027", "Jan. 2, 2027", "18:00 Uhr".

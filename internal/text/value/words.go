@@ -106,7 +106,10 @@ func lookUp(word string) entry {
 	if r, size := utf8.DecodeRuneInString(word); size == len(word) && unicode.Is(unicode.Sc, r) {
 		return entry{Currency, word}
 	}
-	return lexicon()[strings.ToLower(word)]
+	if lower := strings.ToLower(word); lower != word {
+		return lexicon()[lower]
+	}
+	return entry{}
 }
 
 // RoleOf returns the role of one word or sign.

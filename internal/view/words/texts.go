@@ -7,8 +7,8 @@ import (
 	"fineprint.example/fineprint/internal/text/diff"
 )
 
-// MaxCompared is after how many bytes of two versions no further page is loaded, which bounds the memory.
-const MaxCompared = 16 << 20
+// MaxCompared is how many bytes of two versions of a site are compared at once, which bounds the memory.
+const MaxCompared = 32 << 20
 
 // Texts are two versions of a source. Before is nil for a first baseline.
 type Texts struct {
