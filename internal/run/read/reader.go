@@ -16,8 +16,8 @@ import (
 	"fineprint.example/fineprint/internal/web/guard"
 )
 
-// roomBytes is how much of large replies is in memory at once. Reading one takes about ten times its size.
-const roomBytes = 24 << 20
+// roomBytes is how much of large replies is in memory at once. Reading one takes up to thirty times its size.
+const roomBytes = 16 << 20
 
 // Reader holds all that asks for pages and reads them. It is safe for concurrent use.
 type Reader struct {
@@ -91,7 +91,12 @@ func (s *share) take(ctx context.Context, size int64) error {
 	return nil
 }
 
+// release gives the room back. After a very large reply it has the garbage collected first, which is quick since little
+// is live. A collection in the middle of that reply would let the heap grow to twice the reply's peak.
 func (s *share) release() {
+	if s.held >= roomBytes/4 {
+		runtime.GC()
+	}
 	s.room.Release(s.held)
 	s.held = 0
 }

@@ -99,3 +99,39 @@ func BenchmarkLargeReplies(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkTraceIDs reports what a quiet run adds to the packed repository, where each reply has a new trace id in its
+// ETag, its data and its footer.
+func BenchmarkTraceIDs(b *testing.B) {
+	const sources, days = 300, 15
+	w, files := newLocal(b), map[string]string{}
+	for i := range sources {
+		id := fmt.Sprintf("host%d/page%d", i/50, i)
+		w.site.handle(id, func(out http.ResponseWriter, _ *http.Request) {
+			trace := fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64())
+			out.Header().Set("ETag", `W/"`+trace+`"`)
+			fmt.Fprintf(out, `<!doctype html><script type="application/json">{"trace":"%s"}</script><main><h1>%s</h1>%s</main>`+
+				`<footer>Request ID: %[1]s</footer>`, trace, id, filler)
+		})
+		files["sources/"+id+".toml"] = w.sourceFile(id, "")
+	}
+	w.commit(files)
+	w.run()
+	w.ok("accept", "--baselines", "--yes")
+	packed := func() (kibibytes int) {
+		w.git("gc", "-q")
+		_, size, _ := strings.Cut(w.git("count-objects", "-v"), "size-pack:")
+		_, err := fmt.Sscan(size, &kibibytes)
+		must(b, err)
+		return kibibytes
+	}
+	w.nextDay()
+	before, runs := packed(), 0
+	for b.Loop() {
+		for range days {
+			w.nextDay()
+			runs++
+		}
+	}
+	b.ReportMetric(float64(1024*(packed()-before))/float64(runs*sources), "B/source/run")
+}
