@@ -14,6 +14,8 @@ const (
 	// maxShown bounds the bytes of text on the page of one change, where a row counts as rowCost more.
 	maxShown = 1 << 20
 	rowCost  = 200
+	// longLine is the length from which an edited line shows only the surroundings of its changed words.
+	longLine = 3000
 	// maxListed bounds the moves and the swaps.
 	maxListed = 24
 )
@@ -96,6 +98,9 @@ func (c *comparison) addPassage(p diff.Passage) {
 		if c.room <= 0 {
 			c.Cut = true
 			break
+		}
+		if len(row.New) > longLine {
+			row.Spans = words.InContext(row.Spans)
 		}
 		c.room -= len(row.Old) + len(row.New) + rowCost
 		shown.Rows = append(shown.Rows, row)

@@ -155,6 +155,16 @@ func TestTheTimelineFoldsReadsAndKeepsOutagesAndGaps(t *testing.T) {
 	wantAll(t, files["sources/of-holiday/index.html"], "10 reads", "The longest gap between them was 21 days.")
 }
 
+func TestAnEditInAVeryLongLineIsNotBuried(t *testing.T) {
+	around := strings.Repeat("and so on ", 2000)
+	f := newFixture(t, 2)
+	f.source("a", "").shows(1, record.PageText(around+"yes "+around+"\n")).accept("editor").shows(1, record.PageText(around+"no "+around+"\n")).end()
+	page := f.files(t)["sources/of-a/change-2.html"]
+	if wantAll(t, page, "<ins>no</ins>"); len(page) > len(around) {
+		t.Errorf("the page has %d bytes", len(page))
+	}
+}
+
 func TestAHugeChangeIsCutAndSaysSo(t *testing.T) {
 	var before, after strings.Builder
 	for i := range 30_000 {

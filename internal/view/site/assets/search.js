@@ -2,7 +2,7 @@
 "use strict";
 
 const sourcesAtOnce = 20;
-const linesAtOnce = 4;
+const linesAtOnce = 2;
 const longestLine = 400; // characters, past which the words far from a match are left out
 const perSource = 2 ** 32; // a source and a line make one number
 
