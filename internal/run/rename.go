@@ -28,7 +28,7 @@ func (a *Archive) Rename(ctx context.Context, from, to string) (Renamed, error) 
 		return Renamed{}, err
 	}
 	s, edits := a.Ledger.State(to), []git.Edit(nil)
-	if s == nil || s.SnapshotID != from {
+	if !a.wasRenamed(from, to) {
 		src, err := a.renamable(from, to)
 		if err != nil {
 			return Renamed{}, err
@@ -57,6 +57,11 @@ func (a *Archive) Rename(ctx context.Context, from, to string) (Renamed, error) 
 	}
 	a.Reload()
 	return Renamed{from, to}, a.takeInMove(ctx)
+}
+
+func (a *Archive) wasRenamed(from, to string) bool {
+	left, s := a.Ledger.State(from), a.Ledger.State(to)
+	return left != nil && left.RenamedTo != "" && s != nil && !s.Removed && (left.RenamedTo == to || s.SnapshotID == from)
 }
 
 // renamable returns the source that may take a new id.

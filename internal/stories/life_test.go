@@ -135,6 +135,13 @@ func TestWhatMvRefusesAndWhatItTakes(t *testing.T) {
 	equal(t, "git status", w.git("status", "--porcelain"), "")
 	w.expect("a", "unchanged")
 
+	w.watch("checked", "manual = true")
+	w.run()
+	w.rename("checked", "by-hand")
+	for range 2 { // it has no snapshot, and then nothing at all, left to move
+		holds(t, w.ok("mv", "checked", "by-hand"), "Renamed")
+	}
+
 	w.site.text("draft", "Fee 3")
 	writeFile(t, filepath.Join(w.dir, "sources/draft.toml"), w.sourceFile("draft", ""))
 	w.run()

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,7 +26,7 @@ func (a *Session) examineTexts(ctx context.Context) error {
 	comparisons := a.Tracker.Comparisons()
 	summaries := make([]record.Summary, len(comparisons))
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(2) // one can take ten times its texts in memory, so this must not grow with the cores
 	for i, c := range comparisons {
 		group.Go(func() (err error) {
 			summaries[i], err = a.summarize(ctx, c)
