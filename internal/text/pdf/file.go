@@ -32,6 +32,7 @@ type file struct {
 	pdfium.Pdfium
 	document references.FPDF_DOCUMENT
 	form     references.FPDF_FORMHANDLE // "" if it has no fields
+	shapes   map[shape]measures
 	// characters and handles count what was read, for the limits.
 	characters, handles int
 }
@@ -66,7 +67,7 @@ func readFile(ctx context.Context, instance pdfium.Pdfium, body []byte) (doc Doc
 			}
 		}
 	}()
-	return (&file{Pdfium: instance}).read(ctx, body, 0)
+	return (&file{Pdfium: instance, shapes: map[shape]measures{}}).read(ctx, body, 0)
 }
 
 func (f *file) read(ctx context.Context, body []byte, nesting int) (Document, error) {

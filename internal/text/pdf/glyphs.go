@@ -30,34 +30,49 @@ const (
 	narrowDigit = 0.43
 )
 
+// shape is a character and the extent of its box, in hundredths of a point.
+type shape struct {
+	char          rune
+	width, height int32
+}
+
+// measures are the size of a shape's font, and how far its box reaches below the baseline.
+type measures struct{ size, depth float64 }
+
+const (
+	maxShapes = 100_000
+	// firstRightToLeft is where Hebrew starts, after the Latin, Greek and Cyrillic letters.
+	firstRightToLeft = 0x590
+)
+
 // glyphs returns a page's glyphs in the order in which the file draws them, with boxes that place has yet to finish.
+// Calls into the sandbox take nearly all of the time, so it asks no more than it must.
 func (f *file) glyphs(at requests.Page) []glyph {
 	text := must(f.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: at})).TextPage
-	count := max(0, must(f.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: text})).Count)
-	if f.characters += count; f.characters > maxCharacters {
-		panic(errTooLong)
-	}
-	glyphs := make([]glyph, 0, count)
+	chars := f.charactersOf(text)
+	glyphs := make([]glyph, 0, len(chars))
 	var next glyph
-	for index := range count {
-		char := rune(must(f.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: text, Index: index})).Unicode)
-		switch {
+	checked := 0 // up to here the word is asked about letter by letter
+	for index := 0; index < len(chars); index++ {
+		switch char := chars[index]; {
 		case char == '\r' || char == '\n':
 			next.restarts = true
 		case unicode.IsSpace(char):
 			next.spaced = true
 		default:
-			bounds := rect(must(f.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: text, Index: index})).Rect)
-			// Calls into the sandbox are slow, and a glyph as high as the one before has its size and baseline.
-			if len(glyphs) == 0 || next.quarter%2 != 0 || bounds.top != next.top || bounds.bottom != next.bottom {
-				f.measure(&next, text, index)
-			}
-			next.box, next.char = bounds, char
+			next.char = char
+			f.locate(&next, text, index, len(glyphs) > 0)
 			glyphs = append(glyphs, next)
-			if unicode.IsDigit(char) && next.quarter == 0 && !next.spaced && bounds.width() < narrowDigit*next.size {
-				f.liftSuperior(&glyphs[len(glyphs)-1], text, index)
-			}
 			next.spaced, next.restarts = false, false
+			if index < checked {
+				continue
+			}
+			for checked = index; checked < len(chars) && chars[checked] < firstRightToLeft && unicode.IsLetter(chars[checked]); {
+				checked++
+			}
+			if inner := f.restOfWord(next, text, chars[:checked], index); inner != nil {
+				glyphs, index = append(glyphs, inner...), checked-1
+			}
 		}
 	}
 	must(f.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: text}))
@@ -65,11 +80,69 @@ func (f *file) glyphs(at requests.Page) []glyph {
 	return glyphs
 }
 
+// charactersOf returns one character for each that PDFium counts on a page.
+func (f *file) charactersOf(text references.FPDF_TEXTPAGE) []rune {
+	count := must(f.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: text})).Count
+	if count <= 0 {
+		return nil
+	}
+	if f.characters += count; f.characters > maxCharacters {
+		panic(errTooLong)
+	}
+	// The whole text leaves out or replaces what is no ordinary character.
+	var chars []rune
+	if whole, err := f.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: text, Count: count}); err == nil {
+		chars = []rune(whole.Text)
+	}
+	if len(chars) != count {
+		chars = make([]rune, count)
+	}
+	for i, char := range chars {
+		if char == 0 || char >= unicode.ReplacementChar {
+			chars[i] = rune(must(f.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: text, Index: i})).Unicode)
+		}
+	}
+	return chars
+}
+
+// restOfWord returns the glyphs after a word's first, which is at start in chars, if its last shows that all stand
+// in a row. Their places are then near enough.
+func (f *file) restOfWord(first glyph, text references.FPDF_TEXTPAGE, chars []rune, start int) []glyph {
+	count := len(chars) - start - 1
+	if count < 2 || first.quarter != 0 {
+		return nil
+	}
+	last := first
+	last.char = chars[len(chars)-1]
+	f.locate(&last, text, len(chars)-1, true)
+	step := (last.left - first.right) / float64(count-1)
+	if last.quarter != 0 || math.Abs(last.size-first.size) > 0.01 || math.Abs(last.origin.top-first.origin.top) > 0.1 || step <= 0 || step > 0.75*first.size {
+		return nil
+	}
+	rest := slices.Repeat([]glyph{last}, count)
+	for i := range count - 1 {
+		rest[i].char, rest[i].left, rest[i].right = chars[start+1+i], first.right+float64(i)*step, first.right+float64(i+1)*step
+	}
+	return rest
+}
+
+// locate gives a glyph its box, size and direction. One that goes on in an upright line, and has a known shape, has
+// that shape's measures.
+func (f *file) locate(g *glyph, text references.FPDF_TEXTPAGE, index int, follows bool) {
+	g.box = rect(must(f.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: text, Index: index})).Rect)
+	shape := shape{g.char, int32(100 * g.width()), int32(100 * g.height())}
+	if known, isKnown := f.shapes[shape]; isKnown && follows && g.quarter == 0 && !g.restarts {
+		g.size, g.origin = known.size, between(g.left, g.bottom-known.depth, g.left, g.bottom-known.depth)
+	} else if f.measure(g, text, index); g.quarter == 0 && len(f.shapes) < maxShapes {
+		f.shapes[shape] = measures{g.size, g.bottom - g.origin.bottom}
+	}
+}
+
 // orderRightToLeft turns round the words of a right-to-left script that PDFium gives from the left, as it does
 // where a file names the characters behind its glyphs.
 func orderRightToLeft(glyphs []glyph) {
 	for start, end := 0, 1; start < len(glyphs); start, end = end, end+1 {
-		for end < len(glyphs) && isRightToLeft(glyphs[end].char) && isRightToLeft(glyphs[start].char) && !glyphs[end].spaced && glyphs[end].origin.top == glyphs[start].origin.top {
+		for end < len(glyphs) && isRightToLeft(glyphs[end].char) && isRightToLeft(glyphs[start].char) && !glyphs[end].spaced && math.Abs(glyphs[end].origin.top-glyphs[start].origin.top) < 1 {
 			end++
 		}
 		if word := glyphs[start:end]; word[0].quarter == 0 && word[0].left < word[len(word)-1].left {
@@ -96,6 +169,9 @@ func (f *file) measure(g *glyph, text references.FPDF_TEXTPAGE, index int) {
 		g.quarter = 3
 	default:
 		g.quarter = 0
+		if unicode.IsDigit(g.char) && g.width() < narrowDigit*g.size {
+			f.liftSuperior(g, text, index)
+		}
 	}
 }
 
@@ -124,7 +200,7 @@ func mainDirection(glyphs []glyph) direction {
 }
 
 func isRightToLeft(r rune) bool {
-	return r >= 0x590 && unicode.In(r, unicode.Hebrew, unicode.Arabic, unicode.Syriac, unicode.Thaana)
+	return r >= firstRightToLeft && unicode.In(r, unicode.Hebrew, unicode.Arabic, unicode.Syriac, unicode.Thaana)
 }
 
 // place returns the glyphs of this direction, turned upright.

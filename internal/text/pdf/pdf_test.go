@@ -257,6 +257,10 @@ func FuzzLayout(f *testing.F) {
 
 func FuzzContent(f *testing.F) {
 	f.Add(cells(700, "Plan", "Fee")+"60 703 39 0.7 re f 50 690 300 30 re S /X Do q 500 0 0 700 50 50 cm /P Do Q", "/Subtype/Widget/FT/Tx/V(9)/Rect[1 2 30 40]")
+	// The fuzzer gives an input ten seconds.
+	read(f, pages(at(60, 700, "start")))
+	engine.limit = 5 * time.Second
+	defer func() { engine.limit = timeLimit }()
 	f.Fuzz(func(t *testing.T, content, annotation string) {
 		file := sample{pages: []string{content}, forms: []string{content}, picture: "FF00", page: "/Annots[10 0 R]", objects: []string{"<<" + annotation + ">>"}}
 		doc, failure := engine.Read(t.Context(), file.bytes())

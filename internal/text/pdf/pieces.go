@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"fineprint.example/fineprint/internal/text/value"
@@ -132,7 +133,12 @@ func newPiece(glyphs []glyph, bounds box, order int) *piece {
 				p.firstWord = min(p.firstWord, last.right-bounds.left)
 			}
 		}
-		text = appendGlyph(text, g.char, i == len(glyphs)-1)
+		// A character past U+FFFF may come in two halves.
+		if i+1 < len(glyphs) && utf16.DecodeRune(g.char, glyphs[i+1].char) != utf8.RuneError {
+			text = utf8.AppendRune(text, utf16.DecodeRune(g.char, glyphs[i+1].char))
+		} else if i == 0 || utf16.DecodeRune(glyphs[i-1].char, g.char) == utf8.RuneError {
+			text = appendGlyph(text, g.char, i == len(glyphs)-1)
+		}
 	}
 	endSpan()
 	p.settle()

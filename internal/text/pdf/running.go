@@ -37,13 +37,15 @@ type edgeLine struct {
 func takeRunning(pages []*page, atFoot bool) [][]*piece {
 	edges := make([][]edgeLine, len(pages))
 	recurs, offsets := map[string]int{}, map[int]int{}
+	// A heading may start several pages by chance, but a running line is on the next page, or the one after.
+	lastPage, isNear := map[string]int{}, map[string]bool{}
 	for i, p := range pages {
-		counted := map[string]bool{}
 		for _, line := range p.edgeLines(atFoot) {
 			edges[i] = append(edges[i], edgeLine{i + 1, line})
 			for _, form := range (edgeLine{i + 1, line}).forms(len(pages)) {
-				if !counted[form.key] {
-					counted[form.key] = true
+				if last := lastPage[form.key]; last != i+1 {
+					isNear[form.key] = isNear[form.key] || last > 0 && i+1-last <= 2
+					lastPage[form.key] = i + 1
 					recurs[form.key]++
 					if form.numbered {
 						offsets[form.offset]++
@@ -69,7 +71,7 @@ func takeRunning(pages []*page, atFoot bool) [][]*piece {
 				count := recurs[f.key]
 				// A line that names its page is a running one even where there is no other page.
 				isNamed := f.numbered && f.offset == usual && namesPage.MatchString(f.key)
-				if isRunning := isNamed || count >= 3 || count == 2 && (f.numbered && f.offset == usual || !f.numbered && len(pages) <= 4); isRunning && count > recurs[best.key] {
+				if isRunning := isNamed || isNear[f.key] && (count >= 3 || f.offset == usual && f.numbered || !f.numbered && len(pages) <= 4); isRunning && count > recurs[best.key] {
 					best = f
 				}
 			}
