@@ -16,7 +16,7 @@ const (
 	// maxPacks is how many small packs of ours may pile up, of those that are merged and those that are not.
 	maxPacks = 24
 	// maxSmallPack bounds the time and memory of a merge. A larger pack is worth a file of its own.
-	maxSmallPack = 16 << 20
+	maxSmallPack = 8 << 20
 	// abandonedAfter is how long a temporary file must lie untouched before no process can be thought to need it.
 	abandonedAfter = 24 * time.Hour
 )
@@ -40,8 +40,7 @@ func (s *Store) Compact() error {
 			if len(packs) < maxPacks {
 				continue
 			}
-			// An object is missing if git gc has pruned it meanwhile, and has then done this work.
-			if err := s.merge(spareLargest(packs)); unlessMissing(err) != nil {
+			if err := s.merge(spareLargest(packs)); err != nil {
 				return err
 			}
 		}

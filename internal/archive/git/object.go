@@ -172,11 +172,11 @@ func (s *Store) readOnce(h hash) (plumbing.EncodedObject, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.pending.has(h) {
-		return packReader(s.pending.file, s.pending, s.objects).Get(h)
+		return packReader(s.pending.file, s.pending, onlyBases{s.bases, h}).Get(h)
 	}
 	for _, p := range s.packs {
 		if p.has(h) {
-			return packReader(p.file, p.index, s.objects).Get(h)
+			return packReader(p.file, p.index, onlyBases{s.bases, h}).Get(h)
 		}
 	}
 	for _, dir := range s.objectDirs {

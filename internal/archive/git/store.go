@@ -58,8 +58,7 @@ type Store struct {
 	private    bool // made by OpenBare: no person works here
 	partial    bool // a partial clone: a commit does not imply its blobs
 
-	objects *cache.ObjectLRU
-	trees   treeCache
+	bases, trees *cache.ObjectLRU
 
 	mu      sync.RWMutex // held for reading as long as a pack's file is in use
 	packs   []*pack
@@ -97,7 +96,7 @@ func openStore(dir string, o Options) (*Store, error) {
 	}
 	s := &Store{
 		dir: dir, disk: cmp.Or[Disk](o.Disk, systemDisk{}), partial: settings.partial(),
-		objects: cache.NewObjectLRU(cacheBytes), unsent: map[hash]bool{},
+		bases: cache.NewObjectLRU(cacheBytes), trees: cache.NewObjectLRU(cacheBytes), unsent: map[hash]bool{},
 	}
 	if s.sharing, err = settings.sharing(); err == nil {
 		err = settings.checkFormat()

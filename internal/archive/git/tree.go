@@ -71,10 +71,20 @@ func findNode(nodes []node, name string) (int, bool) {
 // tree is a decoded tree, which nobody changes. It keeps its bytes, so that an edit only copies them; go-git's would
 // format each entry again.
 type tree struct {
+	plumbing.EncodedObject // so that go-git's cache takes it, which asks only for Hash and Size
+
 	hash   hash
 	data   string
 	nodes  []node
 	starts []int // of each node in data, and then its end
+}
+
+func (t *tree) Hash() hash { return t.hash }
+
+// Size is what the tree takes in memory.
+func (t *tree) Size() int64 {
+	const treeBytes, nodeBytes = 256, 48
+	return int64(treeBytes + len(t.data) + cap(t.nodes)*nodeBytes)
 }
 
 func decodeTree(o plumbing.EncodedObject) (*tree, error) {
@@ -104,8 +114,8 @@ func (s *Store) tree(h hash) (*tree, error) {
 	if h.IsZero() || h == emptyTree {
 		return &tree{starts: []int{0}}, nil
 	}
-	if t := s.trees.get(h); t != nil {
-		return t, nil
+	if t, ok := s.trees.Get(h); ok {
+		return t.(*tree), nil
 	}
 	o, err := s.read(plumbing.TreeObject, h)
 	if err != nil {
@@ -113,7 +123,7 @@ func (s *Store) tree(h hash) (*tree, error) {
 	}
 	t, err := decodeTree(o)
 	if err == nil {
-		s.trees.put(t)
+		s.trees.Put(t)
 	}
 	return t, err
 }

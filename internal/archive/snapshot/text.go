@@ -58,6 +58,12 @@ func Pages(store *git.Store, object record.Object) ([]Page, error) {
 
 // LoadText is the inverse of PutText. The empty object gives no text.
 func LoadText(store *git.Store, object record.Object) (record.Text, error) {
+	if object == "" {
+		return nil, nil
+	}
+	if data, err := store.Blob(object); err == nil { // Pages would read it only to learn that it is no site
+		return record.PageText(string(data)), nil
+	}
 	pages, err := Pages(store, object)
 	if err != nil {
 		return nil, err
