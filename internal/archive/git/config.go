@@ -41,7 +41,7 @@ func loadConfig(commonDir, gitDir string) (config, error) {
 	}
 	r.own, r.config = r.config, nil
 	for _, file := range files {
-		if err := r.read(file, 0); err != nil && !errors.Is(err, fs.ErrPermission) {
+		if err := r.read(file, 0); err != nil && !errors.As(err, new(*fs.PathError)) { // git too passes over what it cannot open
 			return nil, err
 		}
 	}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -208,6 +209,18 @@ func TestCompactKeepsVersionsOfAFileAsDeltas(t *testing.T) {
 	if whole > maxPacks/2 {
 		t.Fatalf("%d of %d versions are stored whole", whole, rounds)
 	}
+}
+
+func TestMergedPacksDoNotPileUpEither(t *testing.T) {
+	s := newStore(t)
+	var tip ID
+	for round := range maxPacks*maxPacks + 1 {
+		tip = commit(s, tip, files{"a": prose(0, 300) + strconv.Itoa(round)})
+		check(t, errors.Join(s.Flush(), s.Compact()))
+	}
+	check(t, s.UpdateRefs([]RefUpdate{{mainRef, "", tip}}))
+	equal(t, "the packs", len(s.packs), 1)
+	fsck(t, s.dir)
 }
 
 func TestCompactLeavesPacksThatGitHasIndexed(t *testing.T) {

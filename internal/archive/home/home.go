@@ -74,7 +74,6 @@ type Home struct {
 	remote   *git.Remote // nil at a local home
 	reached  atomic.Bool // origin has answered once
 	silences atomic.Int32
-	failed   map[git.RefUpdate]bool // pushed with no word of success
 }
 
 // Open finds the home of the archive around dir. Unless ReadOnly, it holds the machine's lock until Close.
@@ -106,7 +105,7 @@ func Open(ctx context.Context, dir string, o Options) (_ *Home, err error) {
 
 // newHome returns the local home of a checkout.
 func newHome(checkout *git.Checkout, o Options) *Home {
-	return &Home{Checkout: checkout, Store: checkout.Store, HTTP: o.HTTP, options: o, failed: map[git.RefUpdate]bool{}}
+	return &Home{Checkout: checkout, Store: checkout.Store, HTTP: o.HTTP, options: o}
 }
 
 // settle decides between the two homes.

@@ -126,6 +126,17 @@ func TestBatchesShrinkToWhatTheServerTakesAndNameWhatItRefuses(t *testing.T) {
 	}
 }
 
+func TestAPushThatArrivedIsDoneWhateverTheServerSaid(t *testing.T) {
+	m := newTeam(t)
+	// The hook moves the ref itself, and then refuses.
+	must(0, os.WriteFile(filepath.Join(m.server, "hooks", "update"), []byte("#!/bin/sh\ngit update-ref $1 $3\nexit 1\n"), 0o777))
+	h := m.runner()
+	view := must(h.Sync(t.Context()))
+	if err := h.Write(t.Context(), view, Ref{"refs/heads/b", byMachine(h, view.Main, "a", "1")}); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestGroupedEvidenceBehavesAsRefsOfItsOwn(t *testing.T) {
 	m := newTeam(t)
 	// Plain git over SSH gives only what a ref points at. This stands in for the ssh program.

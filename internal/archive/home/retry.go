@@ -47,19 +47,14 @@ func isRefusal(err error) bool {
 	return answered && !push.Stale
 }
 
-// push makes the updates at origin. An earlier push of them may have arrived although it seemed to fail, as when only
-// its answer was lost, and that counts as done.
+// push makes the updates at origin. They may have arrived although this push or an earlier one seemed to fail, as
+// when only its answer was lost, and that counts as done.
 func (h *Home) push(ctx context.Context, updates []git.RefUpdate) error {
 	err := h.remote.Push(ctx, updates)
-	stale := errors.Is(err, git.ErrStale)
-	if err != nil && !stale {
-		for _, u := range updates {
-			h.failed[u] = true
-		}
-	}
-	if err == nil || isRefusal(err) || !slices.ContainsFunc(updates, func(u git.RefUpdate) bool { return h.failed[u] }) {
+	if err == nil || isRefusal(err) {
 		return err
 	}
+	stale := errors.Is(err, git.ErrStale)
 	left, lookErr := h.notArrived(ctx, updates)
 	switch {
 	case lookErr != nil && stale: // to call it stale could have the caller do its work twice
@@ -74,7 +69,7 @@ func (h *Home) push(ctx context.Context, updates []git.RefUpdate) error {
 	return err
 }
 
-// notArrived returns the updates that no failed push has made after all. Another run may have built on one since.
+// notArrived returns the updates that origin does not have. Another run may have built on one since.
 func (h *Home) notArrived(ctx context.Context, updates []git.RefUpdate) (left []git.RefUpdate, _ error) {
 	listing, err := h.remote.List(ctx)
 	if err != nil {
@@ -82,11 +77,8 @@ func (h *Home) notArrived(ctx context.Context, updates []git.RefUpdate) (left []
 	}
 	for _, u := range updates {
 		tip := listing.Refs[u.Name]
-		arrived := h.failed[u] && tip == u.New
-		if h.failed[u] && !arrived && tip != u.Old && tip != "" && u.New != "" {
-			if err := h.Fetch(ctx, 1, tip); err != nil {
-				return nil, err
-			}
+		arrived := tip == u.New
+		if !arrived && tip != u.Old && tip != "" && u.New != "" {
 			commits, err := h.Since(ctx, tip, u.Old)
 			if err != nil {
 				return nil, err
