@@ -194,6 +194,14 @@ func TestFourShardsReadEachSourceOnceAndPostOneDigest(t *testing.T) {
 			files[fmt.Sprintf("sources/p%d.toml", i)] = fmt.Sprintf("url = 'http://host%d.example/p%d'\n", i%hosts, i)
 		}
 		w.commit(files)
+		w.run()
+		w.ok("accept", "--baselines", "--yes")
+		for i := range hosts * pages {
+			w.site.text(fmt.Sprint("p", i), fmt.Sprint("Fee ", 100+i))
+			w.site.requests(fmt.Sprint("p", i))
+		}
+		w.clock.pass(day)
+		earlier := len(w.digests())
 
 		var shards sync.WaitGroup
 		ends := make([]ended, 4)
@@ -211,7 +219,7 @@ func TestFourShardsReadEachSourceOnceAndPostOneDigest(t *testing.T) {
 		for i := range hosts * pages {
 			equal(t, "requests for a page", w.site.requests(fmt.Sprint("p", i)), 1)
 		}
-		equal(t, "digests", len(w.digests()), 1)
+		equal(t, "digests", len(w.digests())-earlier, 1)
 		holds(t, w.lastDigest(), "16 checked: 0 unchanged, 16 changed")
 		equal(t, "pull requests", len(w.openPulls()), 3)
 		w.whole()
