@@ -141,7 +141,7 @@ func TestWhatAQueryFinds(t *testing.T) {
 		{"$5", "US$5.99", "US[$5].99"},
 		{"kundigung strasse", "Kündigung, Straße", "[Kündigung], [Straße]"},
 		{"don't", "Don’t", "[Don’t]"},
-		{"office", "Of­ﬁce", "[Of­ﬁce]"},
+		{"office", "Of\u00adﬁce", "[Of\u00adﬁce]"},
 		{"仲裁", "紛争は仲裁により解決します。", "紛争は[仲裁]により解決します。"},
 		{"ai ｻｰﾋﾞｽ", "ＡＩサービス", "[ＡＩサービス]"},
 		{"パス", "バス", ""},
