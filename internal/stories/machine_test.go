@@ -43,6 +43,7 @@ type page struct {
 	down      bool
 	ignoring  bool // its note
 	lastGood  time.Time
+	shown     record.Version // at the last check at which it was up
 	// closed is the pull request that the editor closed last. It is outdated once the snapshot moved after it was cut.
 	closed          int
 	moved, outdated bool // moved: since the last run
@@ -376,7 +377,11 @@ func (m *machine) check() bool {
 
 func (m *machine) checkPage(p *page, s record.SourceStatus, snapshot string) {
 	m.t.Helper()
-	equal(m.t, p.id+": requests in a day", m.site.requests(p.id) <= 1, true)
+	most := 1
+	if !p.down && p.version() != p.shown { // a new text may be asked for again, to find lines that differ in every reply
+		most, p.shown = 2, p.version()
+	}
+	equal(m.t, p.id+": requests in a day", m.site.requests(p.id) <= most, true)
 	equal(m.t, p.id+" has an accepted version", s.Accepted != nil, snapshot != "")
 	accepted := record.PageText(snapshot).Version()
 	if s.Accepted != nil {
