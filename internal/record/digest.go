@@ -81,6 +81,8 @@ type MarginNote struct {
 type DigestSource struct {
 	Name string `json:"name,omitempty"`
 	URL  string `json:"url"`
+	// Again is set when its open candidate has the same text as the one before, as after a rename.
+	Again bool `json:"again,omitempty"`
 	// HeldUntil is when its open candidate may get a pull request, if the daily cap holds that back.
 	HeldUntil time.Time `json:"held_until,omitzero"`
 }

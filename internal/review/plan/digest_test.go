@@ -126,7 +126,7 @@ func TestAMarginsLineIsQuotedOnceForItsHost(t *testing.T) {
 			summary := record.Summary{Added: 1, Edits: []record.Edit{{New: "footer"}, {New: id}}, EditCount: 2}
 			d.Archive.News = append(d.Archive.News, record.Event{Source: id, Type: record.EventMargin, Summary: summary})
 		}
-		MergeNotes(d.Archive)
+		MergeNotes(d.Archive, func(record.Event) bool { return true })
 	}
 	prints(t, "notes that wait", len(d.Archive.News), "3")
 	var got []string

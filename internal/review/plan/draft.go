@@ -31,7 +31,9 @@ func (d Digester) draft(news []record.Event, level func(id string) source.Notify
 	said := map[subject]bool{}
 	describe := func(id string) {
 		if s := find(d.States, id); s != nil {
-			digest.Sources[id] = record.DigestSource{Name: s.Name, URL: s.URL, HeldUntil: s.HeldUntil(d.Now)}
+			c := s.Pending
+			again := c != nil && c.Follows != nil && c.Follows.Text == c.Text && !c.Unstable
+			digest.Sources[id] = record.DigestSource{Name: s.Name, URL: s.URL, Again: again, HeldUntil: s.HeldUntil(d.Now)}
 		}
 	}
 	say := func(list *[]record.Event, e record.Event) {

@@ -9,15 +9,15 @@ import (
 // quotedPerHost is how many lines of its margins a digest quotes of one host.
 const quotedPerHost = 20
 
-// MergeNotes makes one event of the waiting notes on each source's margin, so that they do not pile up between two
+// MergeNotes makes one event of the old notes on each source's margin, so that they do not pile up between two
 // digests. One with an alert word stays as it is.
-func MergeNotes(a *record.Archive) {
+func MergeNotes(a *record.Archive, old func(record.Event) bool) {
 	first := map[string]int{}
 	merged := a.News[:0]
 	for _, e := range a.News {
 		i, has := first[e.Source]
 		switch {
-		case e.Type != record.EventMargin || e.IsAlert():
+		case e.Type != record.EventMargin || e.IsAlert() || !old(e):
 		case has:
 			sum := &merged[i].Summary
 			sum.Added, sum.Removed = sum.Added+e.Summary.Added, sum.Removed+e.Summary.Removed

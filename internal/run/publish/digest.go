@@ -12,9 +12,9 @@ import (
 
 // digests is what a run has done about them.
 type digests struct {
-	wanted bool           // whether this command cuts and delivers them
-	cut    *record.Digest // the latest that was recorded
-	notes  []record.Event // on the margins that this run read
+	wanted bool                 // whether this command cuts and delivers them
+	cut    *record.Digest       // the latest that was recorded
+	noted  map[string]time.Time // by source: when this run saw its margin move
 
 	down  map[record.Recipient]bool // gets nothing more in this run
 	tried map[attempt]bool
@@ -27,7 +27,10 @@ type attempt struct {
 
 var toForge = record.Recipient{Channel: record.ChannelForge}
 
-func isNote(e record.Event) bool { return e.Type == record.EventMargin }
+// isOldNote reports whether an event is a note on a margin that an earlier run made, and so has printed.
+func (d digests) isOldNote(e record.Event) bool {
+	return e.Type == record.EventMargin && !e.At.Equal(d.noted[e.Source])
+}
 
 func (p *Publication) digester() plan.Digester {
 	now := p.Env.Now()
@@ -79,7 +82,7 @@ func (p *Publication) cutDigest(ctx context.Context) error {
 	p.Tracker.Events = append(p.Tracker.Events, d.Problems(p.problems, apiEnds)...)
 	p.GatherNews()
 
-	plan.MergeNotes(d.Archive)
+	plan.MergeNotes(d.Archive, p.digests.isOldNote)
 	if d.Due(p.Learned(), p.digests.cut != nil) {
 		p.next.cut, p.Tracker.Dirty = new(d.Cut()), true
 	}
@@ -92,9 +95,8 @@ func (p *Publication) Shown(counts record.Counts) record.Digest {
 		return *p.digests.cut
 	}
 	digest := record.Digest{At: p.Env.Now()}
-	if p.Ledger != nil { // each earlier run has printed its own notes
-		news := slices.DeleteFunc(slices.Clone(p.Ledger.Archive.News), isNote)
-		digest = p.digester().Draft(append(news, p.digests.notes...))
+	if p.Ledger != nil {
+		digest = p.digester().Draft(slices.DeleteFunc(slices.Clone(p.Ledger.Archive.News), p.digests.isOldNote))
 	}
 	digest.Counts = counts
 	return digest

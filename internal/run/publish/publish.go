@@ -56,7 +56,7 @@ func New(a *session.Session, stop context.Context, isRun bool) *Publication {
 		Allowed: true, Session: a, stop: stop,
 		branches: branches{tried: map[refChange]bool{}},
 		pulls:    pulls{Progress: plan.Progress{Tried: map[plan.Task]bool{}}},
-		digests:  digests{wanted: isRun, down: map[record.Recipient]bool{}, tried: map[attempt]bool{}},
+		digests:  digests{wanted: isRun, noted: map[string]time.Time{}, down: map[record.Recipient]bool{}, tried: map[attempt]bool{}},
 	}
 }
 
@@ -71,24 +71,23 @@ func Change(ctx context.Context, a *session.Session, change func() error) error 
 
 // Begin records a change, and plans the first step with it.
 func (p *Publication) Begin(ctx context.Context, change func() error) error {
-	var notes []record.Event
 	err := p.Transact(ctx, func() error {
 		if err := change(); err != nil {
 			return err
 		}
-		notes = slices.DeleteFunc(slices.Clone(p.Tracker.Events), func(e record.Event) bool { return !isNote(e) })
+		for _, e := range p.Tracker.Events {
+			if e.Type == record.EventMargin {
+				p.digests.noted[e.Source] = e.At
+			}
+		}
 		err := p.plan(ctx)
 		p.More = !p.next.empty()
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	p.digests.notes = append(p.digests.notes, notes...)
-	if p.next.cut != nil {
+	if err == nil && p.next.cut != nil {
 		p.digests.cut = p.next.cut
 	}
-	return nil
+	return err
 }
 
 // Finish carries out steps until none is left.

@@ -74,8 +74,8 @@ func BatchPull(baselines []Baseline) (title, body string, comments []string) {
 		d.paragraph("**" + words.Count(rebaselines, "rebaseline") + ":** the page has not changed, but our rules or our reader have.")
 	}
 	d.paragraph("There is no deadline. **Merge** to accept all of them. **Close** to get a pull request for each instead; that rejects nothing.")
-	d.paragraph("Those that leave out the most come first. What is left out is still watched, as the margin: the digest tells when it " +
-		"moves. If a text is wrong, correct or delete its source's file, and it is taken out of this pull request. The texts are under “Files changed”.")
+	d.paragraph("Those that leave out the most come first. Unless your own rules drop it, that is still watched as the margin, " +
+		"and the digest tells when it moves. If a text is wrong, correct or delete its source's file, and it is taken out of this pull request. The texts are under “Files changed”.")
 
 	done := 0
 	table := func(d *document, most int) {

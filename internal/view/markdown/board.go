@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/view/escape"
@@ -14,7 +15,7 @@ import (
 // Board returns every source at a glance, those that need attention first. Past limit characters it is cut, with
 // a link to the whole board on the ledger; 0 is no limit.
 func Board(s record.Status, links record.Links, limit int) string {
-	const header = "| Source | State | Claims confirmed | Accepted (UTC) | Last good read (UTC) |\n|:--|:--|:--|:--|:--|\n"
+	const header = "| Source | State | Claims confirmed | Accepted | Last good read (UTC) |\n|:--|:--|:--|:--|:--|\n"
 	f := words.Forge(links)
 	whole := " more on " + link("the whole board", f.OnBranch(record.LedgerBranch, "README.md")) + ".\n"
 	d := &document{room: cmp.Or(limit, math.MaxInt) - words.Length("\nAnd 1,000,000,000"+whole)}
@@ -50,7 +51,7 @@ func boardRow(s *record.SourceStatus, f words.Forge) string {
 	state = strings.Join(lines, "<br>")
 	var accepted string
 	if a := s.Accepted; a != nil {
-		accepted = words.TableTime(&a.At) + words.Pick(a.By == "", "", " by "+name(a.By))
+		accepted = a.At.UTC().Format(time.DateOnly) + words.Pick(a.By == "", "", " by "+name(a.By))
 	}
 	return tableRow(link(name(cmp.Or(s.Name, s.ID)), escape.WebAddress(s.URL)), state, words.ClaimsCount(s), accepted, words.TableTime(s.LastGoodRead))
 }

@@ -52,7 +52,7 @@ func TestTheBoardCountsAllThatWaitsAndNamesWhoAccepted(t *testing.T) {
 		lapsed.Claims = append(lapsed.Claims, record.ClaimStatus{ID: id, Reason: record.LapseMismatch})
 	}
 	inOrder(t, seen(render(t, Board(status, github, 0)), "body"), "Waiting for review: 3 changes.", "“days”, “b”, “c”, “d” and “e”",
-		"after 3 Mar 2027 06:17", "00000", "2027-02-02 06:17 by editor")
+		"after 3 Mar 2027 06:17", "00000", "2027-02-02 by editor")
 }
 
 func TestBoardIsCutToItsLimit(t *testing.T) {

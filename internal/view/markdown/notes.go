@@ -24,7 +24,7 @@ func ClosedNote(n record.PullNote, links record.Links) string {
 		why = "**Renamed.** The source has another id, under which its review goes on."
 	case record.EventRejected:
 		if n.Shown {
-			return "**Rejected.** The source still showed this text at its last good read. If the page really says this, reopen this " +
+			return "**Rejected.** The source still showed this text when it was last read. If the page really says this, reopen this " +
 				"pull request, which undoes the rejection, and merge it. If its branch was deleted, the next run puts it back."
 		}
 		why = "**Rejected, and out of date.** The source has moved on, so leave this closed: a merge would accept old text."

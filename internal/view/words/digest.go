@@ -168,6 +168,9 @@ func eventEntry(d record.Digest, e record.Event, f Forge) Entry {
 	if topic := TopicOf(e, false); topic == Changes || topic == withdrawals {
 		entry.Details = SummaryLines(e.Summary)
 	}
+	if e.Type == record.EventProposed && about.Again {
+		entry.Text += " This text was offered before; the page has not moved again."
+	}
 	if e.IsAlert() {
 		entry.Text = alertWords(e.Summary) + entry.Text
 	}

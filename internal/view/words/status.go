@@ -117,7 +117,7 @@ func Situation(s *record.SourceStatus) string {
 	default:
 		parts = append(parts, string(*s.Outcome)+Pick(s.TellOnly, ", not reviewed", ""))
 	}
-	if s.FailedPages > 0 {
+	if s.FailedPages > 0 && s.Pages > 1 {
 		parts = append(parts, Number(s.FailedPages)+" of "+Count(s.Pages, "page")+" failing")
 	}
 	return strings.Join(parts, "; ")
