@@ -108,7 +108,21 @@ func (p *page) continuesText(b, text *html.Box) bool {
 	case b.Index < text.Index && isInContent(b) && own.unlinked() > own.linked: // a date or summary above the text
 		return true
 	}
-	return areAlike(b, text) || p.readsLikeText(b) && (startsWithHeading(b) || isInContent(b))
+	if areAlike(b, text) || p.isCaption(b, text) {
+		return true
+	}
+	if !p.readsLikeText(b) {
+		return false
+	}
+	// With no heading, it takes closeness to tell a section from a disclaimer or a request for feedback.
+	hasButtons := own.controls > own.links
+	return startsWithHeading(b) || !hasButtons && (isInContent(b) || adjoins(b, text) && b.First(isCopyright) == nil)
+}
+
+// adjoins reports whether b stands right before or after a text, in a container of theirs.
+func adjoins(b, text *html.Box) bool {
+	before, after := neighbours(text)
+	return (b == before || b == after) && !b.Parent.Is(atom.Body)
 }
 
 // readsLikeText reports whether b has prose, few links and nothing to fill in.

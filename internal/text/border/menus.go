@@ -23,9 +23,10 @@ func (p *page) withoutMenus(body, title *html.Box) (parts []*html.Box) {
 			own := p.size(child)
 			// Where the links outweigh the prose, they are what the page is about.
 			isMinor := own.chars < whole.prose
-			isAboveTitle := title != nil && child.Index < title.Index && !child.Contains(title)
-			isAtEdge := title == nil && passed < whole.unlinked()/5 || passed >= whole.unlinked()/5*3
-			isFurniture := isAboveTitle && (p.isMenu(child) || isBanner(child, own, whole)) ||
+			isEarly := passed < whole.unlinked()/5
+			isAboveTitle := title != nil && child.Index < title.Index && !child.Contains(title) && (isEarly || whole.prose < longText)
+			isAtEdge := title == nil && isEarly || passed >= whole.unlinked()/5*3
+			isFurniture := isAboveTitle && (p.isMenu(child) || whole.prose >= longText && p.isBanner(child)) ||
 				isAtEdge && isMinor && p.isMenu(child) && !p.isListInText(child, previous)
 			if wrapper == nil && wraps(child, own, whole) {
 				wrapper = child
@@ -46,9 +47,10 @@ func wraps(b *html.Box, own, whole size) bool {
 	return own.prose == whole.prose && own.unlinked() > whole.unlinked()/5*4 && !b.IsText() && !isContent(b) && !isFlow(b)
 }
 
-// isBanner reports whether a box above the title is a small one at the top level of a page with a long text.
-func isBanner(b *html.Box, own, whole size) bool {
-	return b.Parent.Is(atom.Body) && b.Block && !isFlow(b) && whole.prose >= longText && own.prose < whole.prose/5
+// isBanner reports whether a box above a long text's title is a line or two at the page's top level.
+func (p *page) isBanner(b *html.Box) bool {
+	own := p.size(b)
+	return b.Parent.Is(atom.Body) && b.Block && !isFlow(b) && own.chars <= captionChars && own.headings == 0 && !statesDate(b)
 }
 
 // isMenu reports whether b is mostly made of links.

@@ -83,14 +83,17 @@ func (p *page) setAside(b *html.Box, place html.Place) {
 
 // neighbours returns the siblings with text right before and after b. Either may be nil.
 func neighbours(b *html.Box) (before, after *html.Box) {
-	hasText := func(b *html.Box) bool { return b.Chars > 0 }
-	for before = b.Previous(); before != nil && !hasText(before); {
-		before = before.Previous()
+	return nearest(b, (*html.Box).Previous), nearest(b, (*html.Box).Next)
+}
+
+func nearest(b *html.Box, step func(*html.Box) *html.Box) *html.Box {
+	const maxEmptySiblings = 50
+	for range maxEmptySiblings {
+		if b = step(b); b == nil || b.Chars > 0 {
+			return b
+		}
 	}
-	for after = b.Next(); after != nil && !hasText(after); {
-		after = after.Next()
-	}
-	return before, after
+	return nil
 }
 
 func (s *size) add(other size, sign int32) {

@@ -3,12 +3,17 @@ package border
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
 	"fineprint.example/fineprint/internal/text/html"
+	"fineprint.example/fineprint/internal/text/value"
 )
+
+// captionChars is the length up to which a box can be a title, a date or a banner.
+const captionChars = 250
 
 func isH1(b *html.Box) bool { return b.Is(atom.H1) && b.Chars > 0 }
 
@@ -63,4 +68,24 @@ func (p *page) titleBlock(title, body *html.Box) (parts []*html.Box) {
 		return false
 	})
 	return parts
+}
+
+// isCaption reports whether b is the title or the date of a text beside it. Many texts have no h1, or their date at
+// the end.
+func (p *page) isCaption(b, text *html.Box) bool {
+	own := p.size(b)
+	if own.chars > captionChars || own.linked > own.unlinked() || own.fields > 0 {
+		return false
+	}
+	before, _ := neighbours(text)
+	isByTitle := before != nil && before.Role == html.Heading && adjoins(b, before)
+	return b == before && own.headings > 0 || (adjoins(b, text) || isByTitle || isInContent(b)) && statesDate(b)
+}
+
+// statesDate reports whether b has a date with its year. One with a weekday is taken for today's.
+func statesDate(b *html.Box) bool {
+	words := b.Words()
+	isDay := func(v value.Value) bool { return v.Kind == value.Date && value.HoldsYear(words[v.From:v.To]) }
+	isWeekday := func(word string) bool { return value.RoleOf(word) == value.Weekday }
+	return slices.ContainsFunc(value.Find(words), isDay) && !slices.ContainsFunc(value.Tokens(words), isWeekday)
 }

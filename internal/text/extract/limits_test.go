@@ -56,6 +56,12 @@ func BenchmarkRead(b *testing.B) {
 		{"20 MiB of CSV", "text/csv", repeatTo(huge, "Basic,12.50\r\n")},
 		{"deep menus", typeHTML, "<main>" + filler + "</main>" + deep("<div class=menu><header>", "<a href=/a>a 5 €</a><p>1</p>")},
 		{"deep tables", typeHTML, deep("<div role=row><sup class=cookie-bar>", "<i role=cell></i><p>1</p>")},
+		{"deep consent", typeHTML, deep("<div class=cookie-modal><span>", "<p>cookie</p><button>x</button>")},
+		{"many landmarks", typeHTML, "<div>a" + repeatTo(2<<20, "<header></header><aside>b</aside><label>c</label><dialog>d</dialog>")},
+		{"many sections", typeHTML, "<div><div>" + repeatTo(1<<20, filler) + "</div>" + repeatTo(1<<20, "<div>1 May 2026</div><i></i>")},
+		{"many inner documents", typeHTML, filler + repeatTo(2<<20, "<noscript><p>a</noscript>")},
+		{"20 MiB of margin", typeHTML, "<main>" + filler + "</main><nav>" + repeatTo(huge, "<p>Build 12 has had 300 views since 10:15, and is one of our very best so far</p>")},
+		{"20 MiB of data", typeHTML, filler + "<script>" + repeatTo(huge, `{"name":"Basic","price":12.5},`) + "</script>"},
 		{"unclosed formatting", typeHTML, unclosedFormatting()},
 	} {
 		b.Run(c.name, func(b *testing.B) {
