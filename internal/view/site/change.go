@@ -8,6 +8,7 @@ import (
 
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/review/history"
+	"fineprint.example/fineprint/internal/text/diff"
 	"fineprint.example/fineprint/internal/view/words"
 )
 
@@ -19,8 +20,9 @@ type change struct {
 	Before, After *history.Version // Before is nil for the first
 	Events        []*record.Event  // the one that brought it, and what became of it
 	// IsNews is set when the page, or what people paste of it, says something new.
-	IsNews bool
-	pull   int
+	IsNews  bool
+	summary record.Summary
+	pull    int
 }
 
 // At returns when the change came.
@@ -33,18 +35,17 @@ func (c *change) Reviewed() bool {
 
 // Summary says in a few plain lines what changed: its first moves and changed words, or else its size.
 func (c *change) Summary() []string {
-	e := c.Events[0]
-	if e.Summary.Added+e.Summary.Removed == 0 {
-		return []string{words.Event(*e)}
+	if c.summary.Added+c.summary.Removed == 0 {
+		return []string{words.Event(*c.Events[0])}
 	}
-	if lines := words.SummaryLines(e.Summary); len(lines) > 0 {
+	if lines := words.SummaryLines(c.summary); len(lines) > 0 {
 		return lines
 	}
-	return []string{words.SummarySize(e.Summary) + "."}
+	return []string{words.SummarySize(c.summary) + "."}
 }
 
 // Alerts returns the source's alert words that stood in the changed lines.
-func (c *change) Alerts() []string { return c.Events[0].Summary.Alerts }
+func (c *change) Alerts() []string { return c.summary.Alerts }
 
 var fates = map[record.EventType]badge{
 	record.EventProposed:   {warning, "Waiting for review"},
@@ -126,6 +127,12 @@ func sameOrNone(a, b *history.Version) bool {
 }
 
 func (c *change) note(event *record.Event) {
+	if c.Events == nil {
+		c.summary = event.Summary
+		if c.After.Pasted != nil && c.Before != nil && c.Before.Pasted != nil { // a check records no comparison
+			c.summary = diff.Summarize(record.PageText(c.Before.Pasted.Text), record.PageText(c.After.Pasted.Text))
+		}
+	}
 	c.pull = cmp.Or(event.Pull, c.pull)
 	if event.Type != record.EventOpened {
 		c.Fate = cmp.Or(fates[event.Type], c.Fate)

@@ -38,6 +38,7 @@ type comparison struct {
 type passageGroup struct {
 	Title    string
 	Slight   bool // its words are the same, or Swaps tells them
+	Plain    bool // its title only sets it off from other groups
 	Lines    int
 	Passages []passage
 }
@@ -109,7 +110,7 @@ func (c *comparison) addPassage(p diff.Passage) {
 		return
 	}
 	if title := words.WeightTitle(p.Weight); len(c.Groups) == 0 || c.Groups[len(c.Groups)-1].Title != title {
-		c.Groups = append(c.Groups, passageGroup{Title: title, Slight: p.Weight >= diff.Repeated && len(c.Groups) > 0})
+		c.Groups = append(c.Groups, passageGroup{Title: title, Plain: p.Weight == diff.Reworded, Slight: p.Weight >= diff.Repeated && len(c.Groups) > 0})
 	}
 	group := &c.Groups[len(c.Groups)-1]
 	group.Passages, group.Lines = append(group.Passages, shown), group.Lines+len(shown.Rows)

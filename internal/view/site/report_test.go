@@ -210,6 +210,7 @@ func TestPastedTextsAreComparedAndNoneIsNotCalledChecked(t *testing.T) {
 	s.end()
 	files := f.files(t)
 	wantAll(t, files["sources/of-app.example--prices/change-2.html"], "<del>5</del>", "<ins>6</ins>")
+	wantAll(t, files[changesPage], "5 € → 6 €")
 	wantAll(t, files["sources/of-app.example--prices/index.html"], "Checked by hand")
 	wantNone(t, files["sources/of-unchecked/index.html"], "Checked by hand")
 }
