@@ -7,18 +7,14 @@ package importer
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
+	"fineprint.example/fineprint/internal/text/media"
 )
 
 // MaxSize is the largest file that is read, in bytes. A backup may be larger, as most of it stays packed.
@@ -121,14 +117,7 @@ var jobLine = lazy(`(?m)^(- +)?(url|navigate|command): +\S`)
 
 // decode returns the text with LF. What is not Unicode is what Excel saves as "CSV" in Western Europe and America.
 func decode(data []byte) (string, error) {
-	var unmarked transform.Transformer = transform.Nop
-	if !utf8.Valid(data) {
-		unmarked = charmap.Windows1252.NewDecoder()
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked), data)
-	if err != nil {
-		return "", fmt.Errorf("read the file as text: %w", err)
-	}
+	text := media.Decode(&record.Response{Body: data})
 	if bytes.IndexByte(text, 0) >= 0 {
 		return "", errors.New(`the file is not plain text; save a spreadsheet as "CSV UTF-8"`)
 	}

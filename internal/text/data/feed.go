@@ -132,7 +132,7 @@ func (r *feedReader) item(parent *html.Node) item {
 		}
 	}
 	slices.Sort(fields)
-	i.lines = append(prose, slices.Compact(fields)...)
+	i.lines = slices.Concat(prose, slices.Compact(fields))
 	return i
 }
 

@@ -146,6 +146,7 @@ func TestWord(t *testing.T) {
 		{"numbering", fmt.Sprintf(strings.Repeat(clause, 4), "", "", `<numPr><numId val="2"/></numPr>`, `<numPr><numId val="0"/></numPr>`),
 			"Part IV Fees\nPart V Fees\nPart I Fees\nFees"},
 		{"fields", "<p>" + run("", "See ") + field(" REF a ", "4.2") + field(` DATE \@ "d" `, "2") + field("PAGEREF a", "7") + "</p>", "See 4.2"},
+		{"field that is never closed", `<p><r><fldChar fldCharType="begin"/><instrText>PAGE</instrText></r></p><p>` + run("", "Fee") + "</p>", "Fee"},
 		{"checkbox", `<p><r><fldChar fldCharType="begin"><ffData><checkBox><default val="0"/><checked/></checkBox></ffData></fldChar></r></p>`, "[x]"},
 		{"content control", "<sdt><sdtContent><p>" + run("", "Fee") + "<r><tab/><t>3</t><br/><t>Tax</t></r></p></sdtContent></sdt>", "Fee 3\nTax"},
 		{"formula", "<p><oMath><f><num>" + run("", "1") + "</num><den>" + run("", "12") + "</den></f></oMath></p>", "1/12"},

@@ -56,8 +56,10 @@ func readWord(c *container, name string, main *node) Document {
 	}
 	text := w.running(main, "headerReference")
 	text = w.blocks(text, main.child("body"), false)
-	for i := 0; i < len(w.cited); i++ {
-		text = append(text, "^"+w.cited[i].mark+" "+w.asOneLine(w.cited[i].body, false)+"\n"...)
+	for len(w.cited) > 0 { // a note may cite another
+		next := w.cited[0]
+		w.cited = w.cited[1:]
+		text = append(text, "^"+next.mark+" "+w.asOneLine(next.body, false)+"\n"...)
 	}
 	c.tree(related.first("comments")).each("comment", func(comment *node) {
 		if said := w.asOneLine(comment, false); said != "" {
@@ -140,6 +142,7 @@ func (w *word) paragraph(text []byte, n *node, inCell bool) []byte {
 	}
 	w.inline(p, n, w.styles.look(style, look{}))
 	w.hidden.endLine()
+	w.fields = w.fields[:0] // none that is left out is longer, and one that is never closed must not hide the rest
 	if said := p.text(); said != "" {
 		w.count(said)
 		text = append(append(text, said...), '\n')

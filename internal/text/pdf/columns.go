@@ -82,15 +82,16 @@ func runsBeside(gutter float64, pieces []*piece, drawn rules) [][]*piece {
 	var runs [][]*piece
 	start, floor := 0, math.Inf(-1)
 	for i, p := range pieces {
-		if p.left < gutter && gutter < p.right {
+		switch {
+		case p.left < gutter && gutter < p.right:
 			end := i
 			for end > start && pieces[end-1].bottom > p.top {
 				end--
 			}
 			runs, start, floor = append(runs, pieces[start:end]), i+1, p.bottom
-		} else if p.top < floor {
+		case p.top < floor:
 			start = i + 1
-		} else if i > start {
+		case i > start:
 			if _, crossed := drawn.acrossAt(gutter, pieces[i-1].top, p.top); crossed {
 				runs, start = append(runs, pieces[start:i]), i
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/enums"
@@ -117,7 +118,7 @@ func (f *file) page(index int) *page {
 	main := mainDirection(glyphs)
 	p := &page{frame: main.turn(frame), notes: noted.notes}
 	p.scan, p.pictures = f.hashPictures(drawn, frame, len(glyphs))
-	strokes := append(drawn.strokes, noted.strikes...)
+	strokes := slices.Concat(drawn.strokes, noted.strikes)
 	for i := range strokes {
 		strokes[i] = main.turn(strokes[i])
 	}
@@ -137,4 +138,4 @@ func (f *file) page(index int) *page {
 	return p
 }
 
-func shortHash(data []byte) string { return string(record.Sum(data))[:12] }
+func shortHash(data []byte) string { return record.Sum(data)[:12] }

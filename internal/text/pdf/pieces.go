@@ -253,7 +253,7 @@ func mend(line []*piece, around [][]*piece, drawn rules) []*piece {
 		last, next := mended[len(mended)-1], *p
 		gap := -p.overlapX(last.box) / max(p.size, last.size)
 		isSpace := gap < numberGap ||
-			p.order == before.order+1 && !(isNumber(&before) && isNumber(p)) && (justified || isStretchedSpace(&before, p, around))
+			p.order == before.order+1 && (!isNumber(&before) || !isNumber(p)) && (justified || isStretchedSpace(&before, p, around))
 		if isSpace && !isWalled(last.box, p.box, drawn) {
 			mended[len(mended)-1] = joined(last, p, gap > wordGap || gap < -1)
 		} else {

@@ -1,0 +1,39 @@
+package stories
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestAFeedChangesOnlyWithItsItems(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	publish := func(made string, titles ...string) {
+		w.site.serve("notices", "application/rss+xml", "<rss><channel><title>Notices</title><lastBuildDate>"+made+"</lastBuildDate><item><title>"+
+			strings.Join(titles, "</title></item><item><title>")+"</title></item></channel></rss>")
+	}
+	publish("Monday", "New offices", "Fee is 3 EUR")
+	w.watch("notices", "")
+	w.expect("notices", "changed baseline")
+	w.accept("notices")
+
+	publish("Tuesday", "New offices")
+	w.expect("notices", "unchanged")
+
+	publish("Wednesday", "Fee is 4 EUR", "New offices")
+	waiting := w.expect("notices", "changed change")
+	publish("Thursday", "Fee is 4 EUR")
+	equal(t, "the version after another item dropped off", w.expect("notices", "changed change").Version, waiting.Version)
+	w.whole()
+}
+
+func TestOneBadFileDoesNotStopAnImport(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	writeFile(t, filepath.Join(w.dir, "Empty.json"), `{"name": "Empty", "terms": {}}`)
+	writeFile(t, filepath.Join(w.dir, "Broken.json"), `{"name": `)
+	writeFile(t, filepath.Join(w.dir, "Shop.json"), `{"name": "Shop", "terms": {"Terms": {"fetch": "https://shop.example/terms"}}}`)
+	holds(t, w.ok("import", "Broken.json", "Empty.json", "Shop.json"), "this is not JSON", "declares no terms", "sources/shop/terms.toml")
+	w.fails([]string{"import", "Broken.json"}, "Broken.json", "this is not JSON")
+}
