@@ -32,6 +32,9 @@ const (
 	memoryPages   = 256 << 20 >> 16
 	workers       = 2
 	maxCharacters = 10_000_000
+	// The layout compares the parts of a page with each other, so each page has limits too.
+	maxPageCharacters = 500_000
+	maxPagePieces     = 20_000
 )
 
 // Document is what a PDF says, as normalized lines.
@@ -159,7 +162,8 @@ func explain(err error) *record.Failure {
 	case errors.Is(err, errXFA):
 		return record.Fail(record.ReasonUnsupportedType, "The PDF is a cover sheet for an XFA form, which only Adobe's programs show.")
 	case errors.Is(err, errTooLong):
-		return record.Fail(record.ReasonTooComplex, "The PDF has more than %d million characters.", maxCharacters/1_000_000)
+		return record.Fail(record.ReasonTooComplex, "The PDF has more than %d characters, or a page with more than %d or with more than %d cells and lines.",
+			maxCharacters, maxPageCharacters, maxPagePieces)
 	case errors.Is(err, pdferrors.ErrFormat), errors.Is(err, pdferrors.ErrFile), errors.Is(err, pdferrors.ErrPage):
 		return record.Fail(record.ReasonMalformed, "The PDF is damaged: %.120q.", err)
 	}

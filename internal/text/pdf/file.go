@@ -118,7 +118,8 @@ func (f *file) page(index int) *page {
 	main := mainDirection(glyphs)
 	p := &page{frame: main.turn(frame), notes: noted.notes}
 	p.scan, p.pictures = f.hashPictures(drawn, frame, len(glyphs))
-	strokes := slices.Concat(drawn.strokes, noted.strikes)
+	strokes := slices.Concat(noted.strikes, drawn.strokes)
+	strokes = strokes[:min(len(strokes), maxPagePieces)] // more are a drawing, and no table
 	for i := range strokes {
 		strokes[i] = main.turn(strokes[i])
 	}
@@ -134,6 +135,9 @@ func (f *file) page(index int) *page {
 	p.pieces = piecesOf(placed, p.rules)
 	for _, field := range noted.fields {
 		p.pieces = append(p.pieces, fieldPiece(field.text, main.turn(field.box), len(p.pieces)))
+	}
+	if len(p.pieces)+len(slices.Concat(p.aside...)) > maxPagePieces {
+		panic(errTooLong)
 	}
 	return p
 }

@@ -86,7 +86,7 @@ func (f *file) charactersOf(text references.FPDF_TEXTPAGE) []rune {
 	if count <= 0 {
 		return nil
 	}
-	if f.characters += count; f.characters > maxCharacters {
+	if f.characters += count; f.characters > maxCharacters || count > maxPageCharacters {
 		panic(errTooLong)
 	}
 	// The whole text leaves out or replaces what is no ordinary character.

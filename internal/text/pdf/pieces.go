@@ -177,12 +177,13 @@ func isIdeograph(r rune) bool {
 
 // linesOf groups pieces by their baselines, from the top and from the left.
 func linesOf(pieces []*piece) [][]*piece {
+	const widestLine = 500 // pieces, which bounds the work on any one
 	pieces = slices.Clone(pieces)
 	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Compare(a.bottom, b.bottom) })
 	var all [][]*piece
 	for len(pieces) > 0 {
 		main, count := pieces[0], 1
-		for ; count < len(pieces); count++ {
+		for ; count < min(len(pieces), widestLine); count++ {
 			p := pieces[count]
 			drop := p.bottom - main.bottom
 			isBelow := func(o *piece) bool {

@@ -32,79 +32,96 @@ type edgeLine struct {
 	pieces []*piece
 }
 
+// recurrence is what the lines at one end of the pages have in common.
+type recurrence struct {
+	pages int
+	// count is the number of pages with each form of a line. isNear is set if two of them are at most two apart: a
+	// heading may start several pages by chance, but a running line is on the next page or the one after.
+	count  map[string]int
+	isNear map[string]bool
+	// offset is the usual page number less the page's place in the file.
+	offset int
+}
+
+func recurrenceOf(edges [][]edgeLine) recurrence {
+	r := recurrence{pages: len(edges), count: map[string]int{}, isNear: map[string]bool{}}
+	lastPage, offsets := map[string]int{}, map[int]int{}
+	for _, line := range slices.Concat(edges...) {
+		for _, f := range line.forms(r.pages) {
+			if last := lastPage[f.key]; last != line.page {
+				r.isNear[f.key] = r.isNear[f.key] || last > 0 && line.page-last <= 2
+				lastPage[f.key] = line.page
+				if r.count[f.key]++; f.numbered {
+					offsets[f.offset]++
+				}
+			}
+		}
+	}
+	for _, offset := range slices.Sorted(maps.Keys(offsets)) {
+		if offsets[offset] >= 3 && offsets[offset] > offsets[r.offset] {
+			r.offset = offset
+		}
+	}
+	return r
+}
+
+// runningForm returns the form in which a line is a running one. Its key is empty if there is none.
+func (r recurrence) runningForm(line edgeLine) form {
+	const shortDocument = 4 // pages, of which two are enough
+	best := form{offset: r.offset}
+	for _, f := range line.forms(r.pages) {
+		countsPages := f.numbered && f.offset == r.offset
+		recurs := r.isNear[f.key] && (r.count[f.key] >= 3 || countsPages || !f.numbered && r.pages <= shortDocument)
+		// A line that names its page is a running one even where there is no other page.
+		if (recurs || countsPages && namesPage.MatchString(f.key)) && r.count[f.key] > r.count[best.key] {
+			best = f
+		}
+	}
+	return best
+}
+
 // takeRunning takes the lines that recur at the top, or the foot, off their pages, and returns each once. Left in,
 // they would cut paragraphs apart, and at other places whenever the pages break anew. Page numbers go altogether.
 func takeRunning(pages []*page, atFoot bool) [][]*piece {
 	edges := make([][]edgeLine, len(pages))
-	recurs, offsets := map[string]int{}, map[int]int{}
-	// A heading may start several pages by chance, but a running line is on the next page, or the one after.
-	lastPage, isNear := map[string]int{}, map[string]bool{}
 	for i, p := range pages {
 		for _, line := range p.edgeLines(atFoot) {
 			edges[i] = append(edges[i], edgeLine{i + 1, line})
-			for _, form := range (edgeLine{i + 1, line}).forms(len(pages)) {
-				if last := lastPage[form.key]; last != i+1 {
-					isNear[form.key] = isNear[form.key] || last > 0 && i+1-last <= 2
-					lastPage[form.key] = i + 1
-					recurs[form.key]++
-					if form.numbered {
-						offsets[form.offset]++
-					}
-				}
-			}
 		}
 	}
-	usual := 0
-	for _, offset := range slices.Sorted(maps.Keys(offsets)) {
-		if offsets[offset] >= 3 && offsets[offset] > offsets[usual] {
-			usual = offset
-		}
-	}
+	common := recurrenceOf(edges)
 	var running [][]*piece
 	kept := map[string]bool{}
 	for i, p := range pages {
-		taken := map[*piece]bool{}
+		var taken []*piece
 		var fresh [][]*piece
 		for _, line := range edges[i] {
-			best := form{offset: usual}
-			for _, f := range line.forms(len(pages)) {
-				count := recurs[f.key]
-				// A line that names its page is a running one even where there is no other page.
-				isNamed := f.numbered && f.offset == usual && namesPage.MatchString(f.key)
-				if isRunning := isNamed || isNear[f.key] && (count >= 3 || f.offset == usual && f.numbered || !f.numbered && len(pages) <= 4); isRunning && count > recurs[best.key] {
-					best = f
+			f := common.runningForm(line)
+			masked := func(text string) string { return withPageNumber(text, line.page+f.offset, len(pages)) }
+			isLabel := func(part *piece) bool { return pageLabel.MatchString(masked(part.text())) }
+			words := slices.DeleteFunc(slices.Clone(line.pieces), isLabel)
+			if f.key == "" && len(words) > 0 {
+				// A number among other cells is no page number, but one beside a chapter's name is.
+				if len(line.pieces) == 2 && len(words) == 1 && len(edges[i]) == 1 {
+					taken = append(taken, line.pieces[slices.IndexFunc(line.pieces, isLabel)])
 				}
-			}
-			if best.key == "" && (len(line.pieces) > 2 || len(line.pieces) == 2 && len(edges[i]) > 1) {
-				break // a number among other cells is no page number
-			}
-			var rest []*piece
-			for _, part := range line.pieces {
-				isLabel := pageLabel.MatchString(withPageNumber(part.text(), line.page+best.offset, len(pages)))
-				if taken[part] = isLabel || best.key != ""; !isLabel {
-					rest = append(rest, part)
-				}
-			}
-			if len(rest) > 0 && best.key == "" {
 				break
 			}
-			if len(rest) > 0 && !kept[best.key] {
-				kept[best.key] = true
-				for _, part := range rest {
-					for j := range part.spans {
-						if best.numbered {
-							part.spans[j].text = withPageNumber(part.spans[j].text, line.page+best.offset, len(pages))
-						}
-					}
-				}
-				fresh = append(fresh, rest)
+			if taken = append(taken, line.pieces...); len(words) == 0 || kept[f.key] {
+				continue
 			}
+			for _, part := range words {
+				for j := 0; f.numbered && j < len(part.spans); j++ {
+					part.spans[j].text = masked(part.spans[j].text)
+				}
+			}
+			kept[f.key], fresh = true, append(fresh, words)
 		}
 		if atFoot {
 			slices.Reverse(fresh)
 		}
 		running = append(running, fresh...)
-		p.pieces = slices.DeleteFunc(p.pieces, func(part *piece) bool { return taken[part] })
+		p.pieces = slices.DeleteFunc(p.pieces, func(part *piece) bool { return slices.Contains(taken, part) })
 	}
 	return running
 }
