@@ -51,7 +51,7 @@ type cardReader struct {
 }
 
 // readProse makes the entries of the lines outside tables.
-func (l *layout) readProse(changed []bool, other []string) {
+func (l *layout) readProse(other []string) {
 	r := cardReader{lines: l.textLines(), nameWords: map[string]bool{}}
 	r.findShapes()
 	r.findCommon()
@@ -75,7 +75,7 @@ func (l *layout) readProse(changed []bool, other []string) {
 		in.term = line.term
 		// What both versions have holds no move unless it is short and has a number. The number in a name holds none.
 		isName := line.title && line.valued && (r.namesByNumber[line.words] || r.names(n, in, l.places))
-		if (changed[n] || line.valued) && !line.part && !isName {
+		if (l.states[n] == changed || line.valued) && !line.part && !isName {
 			l.addLine(n, line.text, in)
 		}
 	}
@@ -138,7 +138,7 @@ func (l *layout) textLines() []textLine {
 	for n, text := range l.lines {
 		line := &lines[n]
 		line.text = strings.TrimSpace(text)
-		if line.wall = l.places[n] != nil || len(text) > shortLine; line.wall || line.part {
+		if line.wall = l.places[n] != nil || len(text) > shortLine || l.states[n] == far; line.wall || line.part {
 			continue
 		}
 		var values []value.Value
@@ -217,12 +217,19 @@ func (r *cardReader) findCommon() {
 // follows the badge. It is not the card's name.
 func (r *cardReader) dropBadges(other []string) {
 	follower := map[string]string{}
+	for _, line := range r.lines {
+		if line.title {
+			follower[line.text] = ""
+		}
+	}
 	for n := 1; n < len(other); n++ {
-		follower[other[n-1]] = other[n]
+		if _, isTitle := follower[other[n-1]]; isTitle {
+			follower[other[n-1]] = other[n]
+		}
 	}
 	for n := 1; n+1 < len(r.lines); n++ {
 		above, line, below := r.lines[n-1], r.lines[n], r.lines[n+1]
-		if next, ok := follower[above.text]; ok && line.title && above.title && !r.common[above.text] && next != line.text &&
+		if next := follower[above.text]; next != "" && line.title && above.title && !r.common[above.text] && next != line.text &&
 			(next == below.text || below.priced && value.HoldsPrice(next)) {
 			r.lines[n].title = false
 		}

@@ -112,7 +112,7 @@ func (l *layout) addNodes(parent *node, path string) {
 		if l.places[n.line] == nil {
 			l.places[n.line] = place
 		}
-		if n.text != "" {
+		if n.text != "" && l.states[n.line] != far {
 			e := entry{line: n.line, text: n.text, item: path, column: own, form: cell}
 			// Among elements with no name, one is known by its place only while the first of its fields stays.
 			if first := parent.children[0]; first != n {

@@ -45,6 +45,8 @@ type entry struct {
 	form form
 	// standsOut is set when its label needs no place, since nothing else on the page is like it.
 	standsOut bool
+	// refers is set in a sentence that speaks of clauses by their numbers.
+	refers bool
 	// above is the line before it.
 	above key
 }
@@ -86,6 +88,7 @@ func (k key) with(other key) key { return key(maphash.Comparable(keySeed, [2]key
 // layout is what the lines of one version of a page belong to.
 type layout struct {
 	lines   []string
+	states  []lineState
 	places  []*Place // by line; nil outside tables, cards and data
 	entries []entry  // in the order of the text
 }
@@ -96,13 +99,49 @@ const (
 	maxLine    = 2 << 20
 )
 
-// readLayout returns nil for a page that is too large. changed says which lines the other version lacks, and other
-// holds that version's lines.
-func readLayout(lines []string, changed []bool, other []string) *layout {
+// lineState says how a line stands to the other version.
+type lineState uint8
+
+const (
+	far     lineState = iota // both have it, and no change is near enough to be of its card or row
+	near                     // both have it
+	changed                  // the other lacks it
+)
+
+// statesOf returns the state of each line of both versions. Far lines are not searched for values, so that one edit
+// in a long page costs little.
+func statesOf(rows []Row, oldLines, newLines int) (old, now []lineState) {
+	const reach = 500 // rows
+	old, now = make([]lineState, oldLines), make([]lineState, newLines)
+	set := func(row Row, state lineState) {
+		if row.OldLine > 0 {
+			old[row.OldLine-1] = state
+		}
+		if row.NewLine > 0 {
+			now[row.NewLine-1] = state
+		}
+	}
+	done := 0
+	for i, row := range rows {
+		if row.Op == Same {
+			continue
+		}
+		for done = max(done, i-reach); done < min(i+reach, len(rows)); done++ {
+			set(rows[done], near)
+		}
+		if row.Op == Added || row.Op == Removed {
+			set(row, changed)
+		}
+	}
+	return old, now
+}
+
+// readLayout returns nil for a page that is too large. other holds the lines of the other version.
+func readLayout(lines []string, states []lineState, other []string) *layout {
 	if len(lines) > maxEntries || slices.ContainsFunc(lines, func(line string) bool { return len(line) > maxLine }) {
 		return nil
 	}
-	l := &layout{lines: lines, places: make([]*Place, len(lines))}
+	l := &layout{lines: lines, states: states, places: make([]*Place, len(lines))}
 	if isData(lines) {
 		l.readData()
 		return l
@@ -110,7 +149,7 @@ func readLayout(lines []string, changed []bool, other []string) *layout {
 	if !l.readTables() {
 		return nil
 	}
-	l.readProse(changed, other)
+	l.readProse(other)
 	slices.SortStableFunc(l.entries, func(a, b entry) int { return a.line - b.line })
 	count := map[key]int{}
 	for _, e := range l.entries {
@@ -135,8 +174,9 @@ func (l *layout) addLine(n int, text string, in card) {
 	}
 	for _, part := range parts {
 		subject, clauses := splitClauses(part)
+		refers := len(part) > maxWhole/2 && value.HasDigit(part) && reference.MatchString(part)
 		for _, clause := range clauses {
-			e := entry{line: n, text: clause, place: in.name, nearest: in.nearest, item: subject, standsOut: !in.isCard}
+			e := entry{line: n, text: clause, place: in.name, nearest: in.nearest, item: subject, standsOut: !in.isCard, refers: refers}
 			if n > 0 && len(text) <= shortLine && !value.HoldsPrice(l.lines[n-1]) {
 				e.above = keyOf(l.lines[n-1])
 			}

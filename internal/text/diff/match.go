@@ -33,7 +33,7 @@ func (c *valueChange) match(by int) {
 		case by == nearPlaceKey && a.form == cell && isThreshold(a.item) && a.item != b.item:
 			continue
 		case by == nearPlaceKey && !readsAsDescription(a.nearest):
-		case by >= nearPlaceKey && a.place != b.place && !(a.standsOut && b.standsOut && a.form != cell):
+		case by >= nearPlaceKey && a.place != b.place && (!a.standsOut || !b.standsOut || a.form == cell):
 			if samePlace == nil {
 				samePlace, retitled = c.samePlace(), c.retitled(olds, news)
 			}

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -50,17 +49,10 @@ type valueChange struct {
 
 // compareValues matches the entries of two versions of a page by what they belong to, wherever they stand.
 func compareValues(old, now []string, rows []Row) *valueChange {
-	oldChanged, newChanged := make([]bool, len(old)), make([]bool, len(now))
-	for _, row := range rows {
-		if row.Op == Removed {
-			oldChanged[row.OldLine-1] = true
-		} else if row.Op == Added {
-			newChanged[row.NewLine-1] = true
-		}
-	}
+	oldLines, newLines := statesOf(rows, len(old), len(now))
 	c := &valueChange{successor: map[int]int{}, predecessor: map[int]int{}, told: map[int]bool{}}
-	if c.old = readLayout(old, oldChanged, now); c.old != nil {
-		c.now = readLayout(now, newChanged, old)
+	if c.old = readLayout(old, oldLines, now); c.old != nil {
+		c.now = readLayout(now, newLines, old)
 	}
 	if c.tooLarge = c.now == nil; c.tooLarge {
 		return c
@@ -78,7 +70,7 @@ func compareValues(old, now []string, rows []Row) *valueChange {
 		}
 		was := c.old.entries[i]
 		if len(old[was.line]) <= shortLine || was.form == cell {
-			if oldChanged[was.line] || newChanged[e.line] {
+			if oldLines[was.line] == changed || newLines[e.line] == changed {
 				c.successor[was.line], c.predecessor[e.line] = e.line, was.line
 			}
 		}
@@ -107,14 +99,18 @@ func movesBetween(a, b entry) (moves []Move, sure bool) {
 	}
 	olds, news := findValues(a.text), findValues(b.text)
 	if len(olds) == len(news) && len(news) > 0 && slices.Equal(wordsAround(a.text, olds), wordsAround(b.text, news)) {
-		labels, isReference := b.labels(news), references(b.text)
+		labels := b.labels(news)
 		// Values with the same label are told apart by their order alone.
-		if len(slices.Compact(slices.Sorted(slices.Values(labels)))) < len(labels) && shifted([]string{a.text}, []string{b.text}) {
+		shared := map[string]int{}
+		for _, label := range labels {
+			shared[label]++
+		}
+		if len(shared) < len(labels) && shifted([]string{a.text}, []string{b.text}) {
 			return nil, false
 		}
 		for i, v := range news {
 			old, now := a.text[olds[i].From:olds[i].To], b.text[v.From:v.To]
-			if isReference(v) {
+			if b.isReference(v) || v.Kind == value.Number && b.form == sentence && shared[labels[i]] > 1 {
 				continue
 			}
 			// As bare numbers, 1.1 and 1.10 may be two versions.
@@ -139,14 +135,9 @@ func movesBetween(a, b entry) (moves []Move, sure bool) {
 	return []Move{b.move(b.label(), a.text, b.text, weightiestKind(slices.Concat(olds, news)))}, true
 }
 
-var clauseWord = regexp.MustCompile(`(?i)§|\b(?:` + clauseWords + `|ziffer|abschnitt|paragraph)s? [\d\pL]\.?[\d.,: ]`)
-
-// references returns a test for the numbers by which a sentence refers to clauses. They move whenever one is put in.
-func references(text string) func(value.Value) bool {
-	first := clauseWord.FindStringIndex(text)
-	return func(v value.Value) bool {
-		return first != nil && v.From > first[0] && strings.Trim(text[v.From:v.To], "0123456789.-") == ""
-	}
+// isReference reports whether a value may be the number of a clause, which moves whenever one is put in before it.
+func (e entry) isReference(v value.Value) bool {
+	return e.refers && strings.Trim(e.text[v.From:v.To], "0123456789.-") == ""
 }
 
 func (e entry) move(label, old, now string, kind value.Kind) Move {
@@ -164,13 +155,9 @@ type loose struct {
 func looseValues(e entry) []loose {
 	var all []loose
 	values := findValues(e.text)
-	if len(values) == 0 {
-		return nil
-	}
-	isReference := references(e.text)
 	for i, label := range e.labels(values) {
 		v := values[i]
-		if kind := v.Kind; kind <= value.Measure && !isReference(v) || e.form == cell && v.To-v.From == len(e.text) {
+		if kind := v.Kind; kind <= value.Measure && !e.isReference(v) || e.form == cell && v.To-v.From == len(e.text) {
 			text := e.text[v.From:v.To]
 			meaning := keyOf(value.Meaning(text))
 			one := loose{Move: e.move(label, withoutBrackets(text), "", kind), likeness: [2]key{meaning, meaning}}

@@ -1,8 +1,11 @@
 package diff
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"fineprint.example/fineprint/internal/record"
 )
 
 func spellMoves(change Change) string {
@@ -120,6 +123,19 @@ func TestMovesInDataNameTheirPath(t *testing.T) {
 		if got := spellMoves(change); got != "19>22@"+c.want || change.Passages()[0].Heading != c.path {
 			t.Errorf("%s\n got %s under %s, want %s under %s", c.before, got, change.Passages()[0].Heading, c.want, c.path)
 		}
+	}
+}
+
+func TestAMoveFarDownALongTableHasItsHeader(t *testing.T) {
+	table := func(fee int) record.Text {
+		lines := []string{"Item | Fee"}
+		for i := range 2_000 {
+			lines = append(lines, fmt.Sprintf("Part %d | $5", i))
+		}
+		return text(append(lines, fmt.Sprintf("Last | $%d", fee))...)
+	}
+	if got := spellMoves(Compare(table(1), table(2))); got != "$1>$2@Last · Fee" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -96,6 +96,11 @@ func (p Passage) ownRank() (rank int) {
 	for e := range row.edits() {
 		rank = min(rank, -turnOf(e))
 	}
+	// In a paragraph that was written anew, it may be chance which words stand against each other.
+	const manySpans = 20
+	if len(row.Spans) > manySpans {
+		rank = 0
+	}
 	return rank + int(row.Weight)
 }
 
@@ -106,7 +111,7 @@ func (h Hunk) passages(path string, weight func(Row) Weight) []Passage {
 	var all []Passage
 	heading, headingAt := h.Heading, 0
 	for i, row := range h.Rows {
-		if i-headingAt > headingReach {
+		if i-headingAt > HeadingReach {
 			heading = ""
 		}
 		if row.Op != Same && !row.Shared && row.Op != MovedOut {

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -96,8 +97,8 @@ func bareValue(line string) bool {
 	return len(line) <= 4 || len(line) < 40 && value.HasDigit(line) && !strings.Contains(line, cellBorder)
 }
 
-// headingReach is how many rows a heading counts for. Further down, it is likelier that the next was not recognised.
-const headingReach = 60
+// HeadingReach is how many rows a heading counts for. Further down, it is likelier that the next was not recognised.
+const HeadingReach = 60
 
 // hunks drops the unchanged rows that are far from any change.
 func hunks(rows []Row) []Hunk {
@@ -122,7 +123,7 @@ func hunks(rows []Row) []Hunk {
 		}
 		end := min(last+1+context, len(rows))
 		hunk := Hunk{Rows: slices.Clip(slices.Clone(rows[max(at-context, 0):end]))}
-		if heading >= 0 && at-heading <= headingReach {
+		if heading >= 0 && at-heading <= HeadingReach {
 			hunk.Heading = rows[heading].New
 		}
 		all = append(all, hunk)
@@ -130,6 +131,8 @@ func hunks(rows []Row) []Hunk {
 	}
 	return all
 }
+
+var postcode = regexp.MustCompile(`\d{5}$`)
 
 // IsHeading reports whether a line looks like a heading. A text does not mark them.
 func IsHeading(line string) bool {
@@ -143,5 +146,5 @@ func IsHeading(line string) bool {
 	first, _ := utf8.DecodeRuneInString(title)
 	last, _ := utf8.DecodeLastRuneInString(title)
 	return unicode.IsLetter(first) && !unicode.IsLower(first) && !strings.ContainsRune(".,;:。、", last) &&
-		!strings.Contains(title, "; ") && !(unicode.IsDigit(last) && strings.Contains(title, ", ")) // an item of a list, an address
+		!strings.Contains(title, "; ") && !postcode.MatchString(title) // an item of a list, an address
 }

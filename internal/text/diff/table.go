@@ -361,7 +361,7 @@ func (l *layout) addTable(t table) {
 	for i, row := range t.rows {
 		l.places[t.first+i] = t.place
 		name := names[i]
-		if i >= t.headerRows && subtitle(row) != "" {
+		if l.states[t.first+i] == far || i >= t.headerRows && subtitle(row) != "" {
 			continue
 		}
 		place := joinLabel(t.place.Name, name.under)

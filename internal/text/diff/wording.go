@@ -72,6 +72,8 @@ func withoutBrackets(text string) string {
 	return text
 }
 
+var reference = regexp.MustCompile(`(?i)§|(?:` + clauseWords + `|ziffer|abschnitt|paragraph)s? \pL?\.?\d`)
+
 // footnoteMark follows a word or a number with decimals. After a whole number it would be its cents, or a power.
 var footnoteMark = regexp.MustCompile(`([^\d\s]|\d[.,]\d+|^) ?\^(?:\d\d?\b|\([\d,()]+\))`)
 

@@ -35,7 +35,11 @@ func (d *document) add(piece string) bool {
 }
 
 // paragraph appends a block, unless it is empty.
-func (d *document) paragraph(block string) bool { return block == "" || d.add(block+"\n\n") }
+func (d *document) paragraph(block string) {
+	if block != "" {
+		d.add(block + "\n\n")
+	}
+}
 
 func (d *document) paragraphf(format string, args ...any) {
 	d.paragraph(fmt.Sprintf(format, args...))

@@ -31,7 +31,7 @@ func (q *quoter) flush() bool {
 func (q *quoter) write(passages []diff.Passage) {
 	for len(passages) > 0 {
 		p, n := passages[0], 1
-		ok := true
+		var ok bool
 		if tabular(p) {
 			rows := slices.Clone(p.Rows)
 			for ; n < len(passages) && passages[n].Table.IsLike(p.Table) && tabular(passages[n]); n++ {
@@ -112,13 +112,13 @@ func (d *document) table(title string, header []string, rows []diff.Row) bool {
 		}
 	}
 	line := func(cell func(c int) string) string {
-		text := "|"
+		var texts []string
 		for c := range header {
 			if shown[c] {
-				text += " " + cell(c) + " |"
+				texts = append(texts, cell(c))
 			}
 		}
-		return text + "\n"
+		return "| " + strings.Join(texts, " | ") + " |\n"
 	}
 	head := line(func(c int) string { return name(header[c]) }) + line(func(int) string { return "---" })
 	if title != "" {

@@ -19,10 +19,12 @@ func (t Texts) extent(change diff.Change) string {
 	var headings []string
 	weight := map[string]int{}
 	for _, hunk := range page.Hunks {
-		heading := hunk.Heading
-		for _, row := range hunk.Rows {
+		heading, headingAt := hunk.Heading, 0
+		for i, row := range hunk.Rows {
 			if line := cmp.Or(row.New, row.Old); diff.IsHeading(line) {
-				heading = line
+				heading, headingAt = line, i
+			} else if i-headingAt > diff.HeadingReach {
+				heading = ""
 			}
 			if row.Op == diff.Same || row.Weight == diff.Minor {
 				continue

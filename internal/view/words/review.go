@@ -83,7 +83,7 @@ func (r Review) Finding(change diff.Change) string {
 		return "did not change, but the way we read it did, as of " + Moment(c.Seen) + ": " + amount + "."
 	case c.After.IsZero():
 		return "had changed by " + Moment(c.Seen) + ": " + amount + "."
-	case c.Follows != nil:
+	case c.Follows != nil && (c.Follows.Text != c.Text || c.Unstable):
 		return "changed again " + between + ". Against the accepted version: " + amount + "."
 	}
 	return "changed " + between + ": " + amount + "."

@@ -42,8 +42,10 @@ func Clip(s string, n int) string {
 
 func quoted(s string) string { return "“" + Clip(s, MaxName) + "”" }
 
+// Length counts characters.
 func Length(s string) int { return utf8.RuneCountInString(s) }
 
+// Number groups the thousands.
 func Number(n int) string {
 	digits := strconv.Itoa(n)
 	for at := len(digits) - 3; at > 0 && n > 0; at -= 3 {
@@ -55,6 +57,7 @@ func Number(n int) string {
 // Count spells a number of things, such as "1 line" or "2,000 lines".
 func Count(n int, noun string) string { return Number(n) + " " + Pick(n == 1, noun, noun+"s") }
 
+// Pick returns yes or no.
 func Pick(condition bool, yes, no string) string {
 	if condition {
 		return yes
@@ -85,8 +88,10 @@ func ListOf(items []string, total int, spell func(string) string) string {
 	return list(spelled, max(total, len(items)))
 }
 
+// Short clips a name.
 func Short(s string) string { return Clip(s, MaxName) }
 
+// Moment spells a time in a sentence.
 func Moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 UTC") }
 
 // TableTime is a time for a table, whose heading names the zone.
