@@ -23,11 +23,11 @@ var (
 	}
 )
 
-// setConsentAside finds each request for consent from the words on cookies in it.
+// setConsentAside finds each request for consent, going outwards from the words on cookies in it.
 func (p *page) setConsentAside(root *html.Box) {
-	judged := map[*html.Box]bool{root: true}
+	judged, unanswered := map[*html.Box]bool{root: true}, map[*html.Box]bool{}
 	root.Walk(func(b *html.Box) bool {
-		if b != root && p.size(b).controls == 0 && p.size(b.Parent).chars > maxBannerChars && b.Closest(isDialog) == nil {
+		if b != root && p.size(b).controls == 0 && p.size(b.Parent).chars > maxBannerChars && b.Closest(p.isDialog) == nil {
 			return false // the paragraphs of a long text, with no button near
 		}
 		if !b.IsText() || b.Chars == 0 || !containsAny(b.Node.Data, cookieWords) {
@@ -36,7 +36,8 @@ func (p *page) setConsentAside(root *html.Box) {
 		var request *html.Box
 		for around := b.Parent; !judged[around] && p.size(around).mains == 0 && !around.Is(atom.Body); around = around.Parent {
 			judged[around] = true
-			if p.asksForConsent(around, request != nil) {
+			named := p.isNamedAsRequest(around)
+			if p.mayBeRequest(around, named) && (request != nil && named || request == nil && holdsAnswer(around, named, unanswered)) {
 				request = around
 			}
 		}
@@ -47,16 +48,27 @@ func (p *page) setConsentAside(root *html.Box) {
 	})
 }
 
-// asksForConsent reports whether a box with words on cookies is a request, or the frame of one that lies in it.
-func (p *page) asksForConsent(b *html.Box, holdsRequest bool) bool {
-	named := isDialog(b) || containsAny(strings.ToLower(b.Attr("class")+b.Attr("id")), []string{"cookie", "consent", "gdpr"})
-	switch own := p.size(b); {
-	case !b.Block, !named && (holdsRequest || own.chars > maxBannerChars || own.headings > 1):
+func (p *page) isNamedAsRequest(b *html.Box) bool {
+	return p.isDialog(b) || containsAny(strings.ToLower(b.Attr("class")+b.Attr("id")), []string{"cookie", "consent", "gdpr"})
+}
+
+// mayBeRequest reports whether a box has the size of a request, and not that of a cookie policy.
+func (p *page) mayBeRequest(b *html.Box, named bool) bool {
+	own := p.size(b)
+	if !b.Block || own.controls == 0 || !named && (own.chars > maxBannerChars || own.headings > 1) {
 		return false
-	case !isDialog(b) && (b.First(isH1) != nil || own.prose >= longText && 2*own.prose > p.size(p.root).prose):
-		return false // a cookie policy
 	}
-	return b.First(func(b *html.Box) bool { return isAnswer(b, named) }) != nil
+	return p.isDialog(b) || b.First(isH1) == nil && (own.prose < longText || 2*own.prose <= p.size(p.root).prose)
+}
+
+// holdsAnswer looks for an answer in b, but not again in the named boxes that had none.
+func holdsAnswer(b *html.Box, named bool, unanswered map[*html.Box]bool) (found bool) {
+	b.Walk(func(inner *html.Box) bool {
+		found = found || isAnswer(inner, named)
+		return !found && !unanswered[inner]
+	})
+	unanswered[b] = named && !found
+	return found
 }
 
 // isAnswer reports whether b is a button that gives or refuses consent. In a box that is named as a request, a link
@@ -70,7 +82,7 @@ func isAnswer(b *html.Box, linksCount bool) bool {
 // isClause reports whether a box on cookies is a part of a policy, for all its buttons: it has a table, stands among
 // the paragraphs, or has a heading of its own and goes on from the text before it.
 func (p *page) isClause(b *html.Box) bool {
-	if isDialog(b) {
+	if p.isDialog(b) {
 		return false
 	}
 	if p.standsAmongParagraphs(b) || isInContent(b) && b.First((*html.Box).IsDataRow) != nil {

@@ -39,7 +39,7 @@ func (p *page) declaredPlace(b *html.Box) html.Place {
 		return html.InFooter
 	case b.Role == html.Aside && p.belongsToPage(b) && !p.standsAmongParagraphs(b):
 		return html.InSidebar
-	case isDialog(b) && (p.size(b).fields > 0 && b.Role == html.Dialog || !isInContent(b)):
+	case p.isDialog(b) && (p.size(b).fields > 0 && b.Role == html.Dialog || !isInContent(b)):
 		return html.InDialog
 	}
 	return html.InText
@@ -59,9 +59,9 @@ func (p *page) holdsThePage(b *html.Box) bool {
 	case own.linked > own.unlinked(), all.mains > 0 && all.prose > own.prose:
 		return false
 	case own.prose >= longText:
-		return own.prose == all.prose || 2*own.prose > all.prose && !isDialog(b)
+		return own.prose == all.prose || 2*own.prose > all.prose && !p.isDialog(b)
 	}
-	return own.prose == all.prose && 2*own.chars > all.chars && b.First(isH1) != nil && !isDialog(b)
+	return own.prose == all.prose && 2*own.chars > all.chars && b.First(isH1) != nil && !p.isDialog(b)
 }
 
 // offersPlans reports whether navigation is a choice of plans or billing periods: it has prices, and no way to
@@ -99,12 +99,10 @@ func (p *page) standsAmongParagraphs(b *html.Box) bool {
 	return before != nil && after != nil && isFlow(before) && isFlow(after) && !p.isMenu(b)
 }
 
-// isDialog knows a dialog by its role, or by the few names that stood for one before there was a role.
-func isDialog(b *html.Box) bool {
-	return b.Role == html.Dialog || b.Block && b.Chars > 0 && !b.Is(atom.Body) && b.IsNamedDialog() &&
-		b.First(func(b *html.Box) bool {
-			return b.Role == html.Navigation || b.Role == html.Banner || b.Role == html.ContentInfo
-		}) == nil
+// isDialog knows a dialog by its role, or by the few names that stood for one before there was a role. With the
+// page's landmarks in it, a box of such a name is only what a dialog would cover.
+func (p *page) isDialog(b *html.Box) bool {
+	return b.Role == html.Dialog || b.IsNamedDialog() && b.Block && b.Chars > 0 && !b.Is(atom.Body) && p.size(b).landmarks == 0
 }
 
 // setLabelsAside takes the labels of fields to type into, which may hold a new riddle in each reply. The label of

@@ -18,6 +18,8 @@ type size struct {
 	prose int32
 	// controls counts the links and buttons.
 	links, controls, headings, fields, frames, mains int32
+	// landmarks counts the navigation, banners and site footers.
+	landmarks int32
 }
 
 func (s size) unlinked() int32 { return s.chars - s.linked }
@@ -41,6 +43,8 @@ func (p *page) measure(b *html.Box, inControl bool) (flowing int32) {
 		if b.Chars > 0 && !inControl {
 			s.headings = 1
 		}
+	case html.Navigation, html.Banner, html.ContentInfo:
+		s.landmarks = 1
 	case html.Field:
 		s.fields = 1
 	}
@@ -105,5 +109,6 @@ func (s *size) add(other size, sign int32) {
 	s.headings += sign * other.headings
 	s.fields += sign * other.fields
 	s.frames += sign * other.frames
+	s.landmarks += sign * other.landmarks
 	s.mains += sign * other.mains
 }

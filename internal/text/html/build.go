@@ -103,7 +103,7 @@ func (p *builder) describe(b *Box) {
 		}
 	}
 	b.Role = roleOf(b, role)
-	b.Block = isBlock(n.DataAtom) || b.Role == Row || n.Namespace == "svg" && showsTextInSVG(n)
+	b.Block = isBlock(n.DataAtom) || b.Role == Row || b.Role == Heading || b.looks&ownLine != 0 && n.FirstChild != nil || n.Namespace == "svg" && showsTextInSVG(n)
 
 	switch n.DataAtom {
 	case atom.Noscript:

@@ -26,6 +26,8 @@ const (
 	cross
 	hidden
 	disabled
+	// ownLine is set where an element such as a span is shown as a block.
+	ownLine
 	// floating is the look of a dialog.
 	floating
 	// hasData is set where an attribute may hold a price.
@@ -85,6 +87,8 @@ func looksOfAttribute(a *html.Attribute) looks {
 			return raised
 		case "img":
 			return icon
+		case "paragraph", "listitem":
+			return ownLine
 		}
 	case "href", "src", "type", "rel", "target", "title", "alt": // the commonest, which hold no data
 	default:
@@ -101,6 +105,8 @@ func looksOfStyle(style string) (found looks) {
 			found |= struck
 		case property == "vertical-align" && strings.HasPrefix(value, "super"):
 			found |= raised
+		case property == "display" && strings.HasPrefix(value, "block"):
+			found |= ownLine
 		case property == "display" && strings.HasPrefix(value, "none"), property == "visibility" && strings.HasPrefix(value, "hidden"):
 			found |= hidden
 		}

@@ -39,6 +39,7 @@ func textOf(t testing.TB, markup string) string {
 func TestMarkupBecomesLines(t *testing.T) {
 	for _, c := range []struct{ name, page, want string }{
 		{"blocks", "<h1>Fees</h1>one<p>two<br>three</p><ul><li>four</ul>", "Fees\none\ntwo\nthree\nfour"},
+		{"spans as blocks", `<span role=heading>Fees</span><span style="display:block">one</span><span role=listitem>two</span>three`, "Fees\none\ntwo\nthree"},
 		{"spaces", "<p> 1&nbsp;200&#8239;EUR\n\t&emsp;net&#x3000;</p><p>&nbsp;</p><p>&zwj;</p>", "1 200 EUR net"},
 		{"invisible characters", "<p>re&shy;fund&#x200b;able&#xfeff;&lrm; \x1b[0m</p>", "refundable [0m"},
 		{"joiner inside a word", "<p>می\u200cشود</p>", "می\u200cشود"},
