@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"fineprint.example/fineprint/internal/cli"
 	"fineprint.example/fineprint/internal/rig"
@@ -139,7 +140,7 @@ func TestACredentialIsFoundOnlyAtItsHost(t *testing.T) {
 	said := fmt.Sprint(results, w.forge.Pulls(), w.forge.Issues(), w.digests())
 	for _, args := range [][]string{
 		{"try", "framed", "--left-out"}, {"try", "refused"}, {"try", "split", "--json"}, {"diff", "framed"}, {"log"}, {"status"},
-		{"add", w.site.URL + "/framed", "--id", "again", "--propose"}, {"prove", "framed", "--out", filepath.Join(out, "proof")},
+		{"add", w.site.URL + "/framed", "--id", "again", "--propose"}, {"prove", "framed", "--at", w.clock.Now().Format(time.RFC3339), "--out", filepath.Join(out, "proof")},
 		{"report", "--out", filepath.Join(out, "report")},
 	} {
 		done := w.call(args...)

@@ -129,6 +129,8 @@ func (w *watcher) word(target, paragraph string) {
 	archive := zip.NewWriter(&file)
 	for _, part := range [][2]string{
 		{"[Content_Types].xml", `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>`},
+		{"_rels/.rels", `<Relationships><Relationship Id="1" Target="word/document.xml" ` +
+			`Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>`},
 		{"word/document.xml", `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body><w:p><w:r><w:t>` +
 			paragraph + `</w:t></w:r></w:p></w:body></w:document>`},
 	} {

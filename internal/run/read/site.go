@@ -72,7 +72,9 @@ func (s *siteRead) visit(ctx context.Context, request fetch.Request, start bool)
 	defer v.share.release()
 	if v.options.ListLinks = true; !start {
 		v.asSitePage()
-		request.Wants = media.MayBePage
+		if !crawl.IsDocument(request.URL) { // files come under any type
+			request.Wants = media.MayBePage
+		}
 	}
 	resp, failure := v.get(ctx, "", request)
 	if failure != nil {
@@ -86,7 +88,12 @@ func (s *siteRead) visit(ctx context.Context, request fetch.Request, start bool)
 	if failure == nil && !start && s.doubt != nil {
 		failure = s.doubt(request.URL, result.Text, v.frames)
 	}
-	visited := crawl.Visit{URL: resp.URL, Failure: failure, Links: linkTargets(result.Hyperlinks)}
+	visited := crawl.Visit{URL: resp.URL, Failure: failure}
+	for _, link := range result.Hyperlinks {
+		if visited.Links = append(visited.Links, link.URL); link.Document {
+			visited.Documents = append(visited.Documents, link.URL)
+		}
+	}
 	if failure != nil {
 		return visited
 	}
@@ -106,14 +113,6 @@ func (s *siteRead) visit(ctx context.Context, request fetch.Request, start bool)
 		}
 	}
 	return visited
-}
-
-func linkTargets(links []extract.Link) []string {
-	targets := make([]string, len(links))
-	for i, link := range links {
-		targets[i] = link.URL
-	}
-	return targets
 }
 
 // gather returns the pages that were read. The margin has each distinct line once, after those of an earlier margin.

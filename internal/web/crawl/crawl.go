@@ -36,6 +36,8 @@ type Visit struct {
 	Failure *record.Failure
 	Version record.Version // of the text
 	Links   []string       // absolute; also beside a Failure
+	// Documents holds those of the Links that lead to a PDF, Word or Excel file.
+	Documents []string
 	// Listed holds what a start page lists that is a feed or a sitemap. Take it from Listed.
 	Listed []string
 	// Keep is called if the text is that of a watched page, with that page's path. Calls come one at a time.

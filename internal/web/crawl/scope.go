@@ -128,8 +128,8 @@ func isTracking(name string) bool {
 	return strings.HasPrefix(name, "utm_") || strings.HasPrefix(name, "mtm_")
 }
 
-// isDocument reports whether an address ends as a PDF, Word or Excel file does.
-func isDocument(address string) bool {
+// IsDocument reports whether an address ends as a PDF, Word or Excel file does.
+func IsDocument(address string) bool {
 	if end := strings.IndexAny(address, "?#"); end >= 0 {
 		address = address[:end]
 	}

@@ -163,7 +163,9 @@ func (s *site) try(ctx context.Context) (outcome, *record.Failure) {
 				Keep: func(path string) { o.Text = append(o.Text, record.Page{Path: path, Text: result.Text}) },
 			}
 			for _, link := range result.Hyperlinks {
-				v.Links = append(v.Links, link.URL)
+				if v.Links = append(v.Links, link.URL); link.Document {
+					v.Documents = append(v.Documents, link.URL)
+				}
 			}
 			return v
 		},

@@ -149,6 +149,7 @@ func TestDocumentsAreFoundBesideASitemap(t *testing.T) {
 	s.file("/sitemap.xml", urlset("/d/a"))
 	s.status("/d/terms.docx", http.StatusForbidden)
 	s.want("+/d/ +/d/a +/d/sla.PDF +/d/fees.xlsx?v=1 !/d/terms.docx:access_denied")
-	s.page("/d/")
-	s.want("-/d/sla.PDF !/d/terms.docx:access_denied")
+	s.page("/d/", "scan.pdf")
+	s.file("/d/scan.pdf", "GIF89a")
+	s.want("-/d/sla.PDF !/d/scan.pdf:unsupported_type !/d/terms.docx:access_denied")
 }

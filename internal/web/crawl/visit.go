@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -35,7 +34,7 @@ func (c *crawler) leads(v visit) []string {
 	if c.byLinks {
 		return c.scope.links(v.final, v.Links)
 	}
-	return c.scope.links(v.final, slices.DeleteFunc(slices.Clone(v.Links), func(link string) bool { return !isDocument(link) }))
+	return c.scope.links(v.final, v.Documents)
 }
 
 func outOfBudget() *record.Failure {
@@ -75,8 +74,11 @@ func (c *crawler) take(asked string, v visit) {
 		address = c.scope.address(v.final)
 	}
 
+	// A document that cannot be read is listed, where any other file is passed over.
+	noPage := isNoPage(v.Failure) && (!IsDocument(asked) || !is(v.Failure, record.ReasonUnsupportedType))
+
 	switch {
-	case is(v.Failure, record.ReasonNotFound), !hasText && (isNoPage(v.Failure) || v.final != nil && !inside):
+	case is(v.Failure, record.ReasonNotFound), !hasText && (noPage || v.final != nil && !inside):
 		c.drop(asked)
 		if is(v.Failure, record.ReasonRedirectPage) {
 			c.reach(v.Links...)
@@ -121,7 +123,7 @@ func (c *crawler) list(asked, address string, failure *record.Failure) {
 	}
 	delete(c.pages, asked)
 	c.pages[address] = page
-	c.partial = c.partial || !isDocument(address) // a document has no links to hide
+	c.partial = c.partial || !IsDocument(address) // a document has no links to hide
 	c.reached[address], c.finished[address] = true, true
 }
 
