@@ -15,7 +15,7 @@ import (
 )
 
 func (app *App) add() *cobra.Command {
-	var wish run.Wish
+	var options run.AddOptions
 	var propose bool
 	cmd := &cobra.Command{
 		Use:   "add URL",
@@ -28,9 +28,9 @@ func (app *App) add() *cobra.Command {
   fineprint add https://partner.example/legal --follow "Service level"`,
 		Args: takes(1, 1),
 		RunE: does(func(ctx context.Context, args []string) error {
-			if wish.URL = args[0]; propose {
+			if options.URL = args[0]; propose {
 				return app.withArchive(ctx, session.Access{Write: true, Publish: true}, func(archive *run.Archive) error {
-					added, err := archive.Propose(ctx, wish)
+					added, err := archive.Propose(ctx, options)
 					if err != nil {
 						return err
 					}
@@ -41,7 +41,7 @@ func (app *App) add() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			added, err := run.Draft(ctx, app.Env, workspace.Config, wish)
+			added, err := run.Draft(ctx, app.Env, workspace.Config, options)
 			if err == nil {
 				err = workspace.Save(added)
 			}
@@ -51,9 +51,9 @@ func (app *App) add() *cobra.Command {
 			return app.printAdded(added, "Wrote "+added.File+". Commit it, and push it if the archive is published. Next: fineprint run")
 		}),
 	}
-	cmd.Flags().StringVar(&wish.ID, "id", "", "the source's `ID`, if not its host and path")
-	cmd.Flags().BoolVar(&wish.Site, "site", false, "watch every page below the URL's folder")
-	cmd.Flags().StringVar(&wish.Follow, "follow", "", "watch the document behind the first link with these `WORDS`")
+	cmd.Flags().StringVar(&options.ID, "id", "", "the source's `ID`, if not its host and path")
+	cmd.Flags().BoolVar(&options.Site, "site", false, "watch every page below the URL's folder")
+	cmd.Flags().StringVar(&options.Follow, "follow", "", "watch the document behind the first link with these `WORDS`")
 	cmd.Flags().BoolVar(&propose, "propose", false, "open a pull request with the file, in place of writing it here")
 	return cmd
 }

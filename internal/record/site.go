@@ -16,6 +16,8 @@ type Site struct {
 	Resume []string `json:"resume,omitempty"`
 	// Settled is set once a crawl under the present rules ran to its end. Until then, new pages are our doing.
 	Settled bool `json:"settled,omitempty"`
+	// Behind holds, by path, the revision of the extractor that read a page's text, where that is not the site's own.
+	Behind map[string]int `json:"behind,omitempty"`
 }
 
 // SitePage is one watched page of a site.

@@ -20,8 +20,8 @@ import (
 	"fineprint.example/fineprint/internal/view/markdown"
 )
 
-// Wish is a page that somebody wants watched.
-type Wish struct {
+// AddOptions say which page somebody wants watched.
+type AddOptions struct {
 	URL    string
 	ID     string // empty for the default
 	Site   bool
@@ -115,18 +115,18 @@ func documents(page *read.Page) []Document {
 }
 
 // Draft reads a page twice, and returns a source for it under the given configuration. It writes nothing.
-func Draft(ctx context.Context, env session.Env, config *source.Config, wish Wish) (*Added, error) {
-	draft := source.Draft{URL: withScheme(wish.URL), Site: wish.Site, Follow: wish.Follow}
+func Draft(ctx context.Context, env session.Env, config *source.Config, o AddOptions) (*Added, error) {
+	draft := source.Draft{URL: withScheme(o.URL), Site: o.Site, Follow: o.Follow}
 	w := read.NewReader(env, config.Settings)
 	defer w.Close()
-	first, err := readForDraft(ctx, w, config, wish.ID, &draft)
+	first, err := readForDraft(ctx, w, config, o.ID, &draft)
 	if err != nil {
 		return nil, err
 	}
 	if err := env.Sleep(ctx, read.BetweenRequests); err != nil {
 		return nil, err
 	}
-	second, err := readForDraft(ctx, w, config, wish.ID, &draft)
+	second, err := readForDraft(ctx, w, config, o.ID, &draft)
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +144,7 @@ func Draft(ctx context.Context, env session.Env, config *source.Config, wish Wis
 	if draft.Follow != "" {
 		draft.Anchor = "" // a document's title often holds its version, and the next one is to be a change
 	}
-	src, err := parseDraft(config, wish.ID, draft)
+	src, err := parseDraft(config, o.ID, draft)
 	if err != nil {
 		return nil, err
 	}
@@ -222,11 +222,11 @@ func problemsError(problems []source.Problem) error {
 }
 
 // Propose reads a page and opens a pull request with its source file.
-func (a *Archive) Propose(ctx context.Context, wish Wish) (*Added, error) {
+func (a *Archive) Propose(ctx context.Context, o AddOptions) (*Added, error) {
 	if a.Forge == nil {
 		return nil, errors.New("a pull request needs a forge: set GITHUB_TOKEN, in a checkout whose origin is the archive")
 	}
-	added, err := Draft(ctx, a.Env, a.Config, wish)
+	added, err := Draft(ctx, a.Env, a.Config, o)
 	if err != nil {
 		return nil, err
 	}

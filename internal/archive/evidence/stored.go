@@ -45,6 +45,13 @@ func (s Stored) Reply(page string, part Part) (*record.Response, error) {
 	return Unpack(packed, part.Rendered)
 }
 
+// Shows reports whether it holds the reply that a site's page was read from, when that had the given text.
+func (s Stored) Shows(page, text string) bool {
+	_, found, _ := s.store.Lookup(s.tree, Part{}.Path(page))
+	stored, err := s.File(record.TextPath(textName, true) + "/" + page)
+	return found && err == nil && string(stored) == text
+}
+
 // Each calls fn with the SHA256SUMS file and then with each file that it lists, after checking all against the
 // ledger's entry.
 func (s Stored) Each(entry record.Evidence, fn func(path string, data []byte) error) error {

@@ -37,10 +37,8 @@ func Start(t testing.TB, tunnelPorts ...string) *Proxy {
 	free.Close()
 	p := &Proxy{Host: free.Addr().String(), log: filepath.Join(dir, "log")}
 	_, port, _ := net.SplitHostPort(p.Host)
-	config := fmt.Sprintf("Listen 127.0.0.1\nPort %s\nBasicAuth %s %s\nLogFile %q\nLogLevel Connect\nConnectPort 443\n", port, User, Password, p.log)
-	for _, port := range tunnelPorts {
-		config += "ConnectPort " + port + "\n"
-	}
+	config := fmt.Sprintf("Listen 127.0.0.1\nPort %s\nBasicAuth %s %s\nLogFile %q\nLogLevel Connect\nConnectPort %s\n",
+		port, User, Password, p.log, strings.Join(append(tunnelPorts, "443"), "\nConnectPort "))
 	if err := os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -63,9 +63,7 @@ func (a *step) takePictures(ctx context.Context, fresh []*Reading) error {
 // replies, so neither can show another text than was read.
 func (a *step) picture(ctx context.Context, r *Reading) error {
 	r.Evidence.NoPicture = "The archive could not be read."
-	share := a.newShare()
-	defer share.release()
-	path, before, after, err := a.placeOf(ctx, r, share)
+	path, before, after, err := a.placeOf(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -80,7 +78,7 @@ func (a *step) picture(ctx context.Context, r *Reading) error {
 	}
 
 	old := track.ShownAgainst(r.State, r.Observation)
-	stored, err := a.archive.Evidence(ctx, r.State, old.Evidence)
+	stored, err := a.evidenceOf(ctx, r.State, old, path, before.Text)
 	if errors.Is(err, evidence.ErrNotKept) {
 		return nil
 	} else if err != nil {
@@ -96,11 +94,13 @@ func (a *step) picture(ctx context.Context, r *Reading) error {
 func (a *step) shoot(ctx context.Context, r *Reading, path string, rules record.Rules,
 	reply func(string, evidence.Part) (*record.Response, error), place browser.Place,
 ) ([]byte, *record.Failure) {
+	share := a.newShare()
+	defer share.release()
 	var first *record.Failure
 	parts := append([]string{mainPart(rules)}, r.frames[path]...)
 	for _, inner := range parts[:min(len(parts), partsTried)] {
 		document, err := reply(path, evidence.Part{Inner: inner, Rendered: rules.Render})
-		if err != nil || media.Of(document).Format != media.HTML {
+		if err != nil || media.Of(document).Format != media.HTML || share.take(ctx, int64(len(document.Body))) != nil {
 			continue
 		}
 		jpeg, failure := a.browser.Picture(ctx, document, r.Src.Request, place)
@@ -114,7 +114,7 @@ func (a *step) shoot(ctx context.Context, r *Reading, path string, rules record.
 
 // placeOf chooses the page to picture, and the lines to mark in its two versions. Without a changed page it is a new one,
 // or else the start page, unmarked.
-func (a *step) placeOf(ctx context.Context, r *Reading, share *share) (path string, before, after browser.Place, err error) {
+func (a *step) placeOf(ctx context.Context, r *Reading) (path string, before, after browser.Place, err error) {
 	old := track.ShownAgainst(r.State, r.Observation)
 	if old == nil {
 		return r.start, before, after, nil
@@ -123,6 +123,8 @@ func (a *step) placeOf(ctx context.Context, r *Reading, share *share) (path stri
 	if err != nil {
 		return "", before, after, err
 	}
+	share := a.newShare()
+	defer share.release()
 	var was, is record.Text
 	for _, page := range changed {
 		if _, read := r.frames[page.path]; !read || len(is) == pagesCompared {

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"hash"
 	"net/http"
@@ -264,4 +265,20 @@ func (a *step) pageText(ctx context.Context, blob record.Object) (string, error)
 	}
 	data, err := a.store.Blob(blob)
 	return string(data), err
+}
+
+// evidenceOf returns the evidence that holds the replies of one page of a version, or evidence.ErrNotKept. A site's page
+// that the version's own crawl did not read is in an earlier one's.
+func (a *step) evidenceOf(ctx context.Context, s *record.State, version *record.Sighting, path, text string) (evidence.Stored, error) {
+	stored, err := a.archive.Evidence(ctx, s, version.Evidence)
+	for i := len(s.Evidence) - 1; path != ""; i-- {
+		switch {
+		case err != nil && !errors.Is(err, evidence.ErrNotKept), err == nil && stored.Shows(path, text):
+			return stored, err
+		case i < 0:
+			return evidence.Stored{}, evidence.ErrNotKept
+		}
+		stored, err = a.archive.Evidence(ctx, s, s.Evidence[i].Commit)
+	}
+	return stored, err
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/source"
@@ -49,8 +50,8 @@ func TestAFixedETagHidesAnEditForSixReadsAtMost(t *testing.T) {
 	w.want("changed change")
 }
 
-func clauses(n int) (markup string) {
-	for i := range n {
+func clauses() (markup string) {
+	for i := range 40 {
 		markup += fmt.Sprintf("<p>Clause %d binds the customer to pay the fee that was agreed, on the day that was agreed.</p>", i)
 	}
 	return markup
@@ -58,11 +59,11 @@ func clauses(n int) (markup string) {
 
 func TestACollapseTakesTwoReads(t *testing.T) {
 	w := newWatcher(t, "")
-	w.html("/d/", clauses(40))
+	w.html("/d/", clauses())
 	w.want("changed baseline")
 	w.html("/d/", "")
 	w.want("unreadable collapsed")
-	w.html("/d/", clauses(40))
+	w.html("/d/", clauses())
 	w.want("unchanged")
 	w.html("/d/", "")
 	w.want("unreadable collapsed")
@@ -128,8 +129,11 @@ func TestAnEditOfTheRulesIsARebaselineWhileThePageStandsStill(t *testing.T) {
 // downgrade makes the state one that the first extractor left: it read other lines, and neither frames nor documents.
 func (w *watcher) downgrade(text record.Text) {
 	w.state.Cache = record.Cache{Key: "old"}
+	object, kept := must(snapshot.PutText(w.store, text)), &w.state.Evidence[0].Commit
+	edit := git.Edit{Path: record.TextPath("text", text.IsSite()), ID: object, Dir: text.IsSite()}
+	*kept = must(snapshot.Commit(w.store, must(w.store.Commit(*kept)), []git.Edit{edit}, snapshot.Machine(w.now), "Downgrade\n"))
 	for _, seen := range []*record.Sighting{w.state.Observed, &w.state.Accepted.Sighting} {
-		seen.Extractor, seen.Version, seen.Text = 1, text.Version(), must(snapshot.PutText(w.store, text))
+		seen.Extractor, seen.Version, seen.Text, seen.Evidence = 1, text.Version(), object, *kept
 	}
 }
 

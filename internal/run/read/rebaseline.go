@@ -20,10 +20,11 @@ const innerSince = 2
 // onlyRulesMoved looks for proof that the page still holds the text observed before, so that the new text is our own
 // doing: it sent the same bytes, or the old rules read that text from the new replies.
 func (a *step) onlyRulesMoved(ctx context.Context, r *Reading, share *share, got gathered) (bool, error) {
-	if !track.RulesMoved(r.State, &r.Sighting) {
+	state := catchingUp(r, got)
+	if !track.RulesMoved(state, &r.Sighting) {
 		return false, nil
 	}
-	old := r.State.Observed
+	old := state.Observed
 	if sameBytes(r, got) {
 		return true, nil
 	}
@@ -42,12 +43,15 @@ func (a *step) onlyRulesMoved(ctx context.Context, r *Reading, share *share, got
 		})
 	}
 
-	rereads, possible := track.Rereads(r.State, r.Observation, before, text)
+	rereads, possible := track.Rereads(state, r.Observation, before, text)
 	if !possible {
 		return false, nil
 	}
 	for i := range rereads {
-		if err := a.reread(ctx, r, share, got.pages[rereads[i].Path], &rereads[i]); err != nil {
+		if state != r.State && state.Site.Behind[rereads[i].OldPath] == 0 {
+			return false, nil // this extractor has read it before
+		}
+		if err := a.reread(ctx, r, old, share, got.pages[rereads[i].Path], &rereads[i]); err != nil {
 			return false, err
 		}
 		if !track.OnlyRulesMoved(rereads[i : i+1]) {
@@ -55,6 +59,22 @@ func (a *step) onlyRulesMoved(ctx context.Context, r *Reading, share *share, got
 		}
 	}
 	return true, nil
+}
+
+// catchingUp returns the state to hold a reading against. Where a crawl has come to pages that none had read since an
+// upgrade, that is the state with their extractor as its own.
+func catchingUp(r *Reading, got gathered) *record.State {
+	if r.State.Site == nil || LastGood(r.State, r.Src) == "" {
+		return r.State
+	}
+	for path, revision := range r.State.Site.Behind {
+		if _, read := got.pages[path]; read {
+			state, observed := *r.State, *r.State.Observed
+			state.Observed, observed.Extractor = &observed, revision
+			return &state
+		}
+	}
+	return r.State
 }
 
 // sameBytes reports whether the observed text was read from the very reply that came now.
@@ -71,8 +91,7 @@ func sameBytes(r *Reading, got gathered) bool {
 }
 
 // reread fills in what the old rules read from one page.
-func (a *step) reread(ctx context.Context, r *Reading, share *share, page gatheredPage, reread *track.Reread) error {
-	old := r.State.Observed
+func (a *step) reread(ctx context.Context, r *Reading, old *record.Sighting, share *share, page gatheredPage, reread *track.Reread) error {
 	// read gives no text after a failure, which proves nothing.
 	read := func(kept replies, offline bool) extract.Result {
 		if _, err := kept(evidence.Part{}); err != nil {
@@ -100,7 +119,7 @@ func (a *step) reread(ctx context.Context, r *Reading, share *share, page gather
 	}
 
 	// The old extractor is gone, so this one reads the old replies too.
-	stored, err := a.archive.Evidence(ctx, r.State, old.Evidence)
+	stored, err := a.evidenceOf(ctx, r.State, old, reread.OldPath, reread.Then)
 	if errors.Is(err, evidence.ErrNotKept) {
 		return nil
 	} else if err != nil {

@@ -221,6 +221,7 @@ func (a *step) pageDoubt(previous *record.Site, lastGood map[string]record.Objec
 func (a *step) wholeSite(r *Reading, s *siteRead, site *record.Site, continued bool) (got gathered, err error) {
 	var unread record.Text
 	var earlierMargin string
+	behind := map[string]int{}
 	if continued && len(s.pages) < len(site.Pages) {
 		observed, err := a.storedPages(a.stop, r.State.Observed.Text)
 		if err != nil {
@@ -233,6 +234,9 @@ func (a *step) wholeSite(r *Reading, s *siteRead, site *record.Site, continued b
 			text, err := a.pageText(a.stop, observed[page.Path])
 			if err != nil {
 				return got, err
+			}
+			if revision := cmp.Or(r.State.Site.Behind[page.Path], r.State.Observed.Extractor); revision != extract.Revision {
+				behind[page.Path], site.Behind = revision, behind
 			}
 			unread, s.size = append(unread, record.Page{Path: page.Path, Text: text}), s.size+int64(len(text))
 		}

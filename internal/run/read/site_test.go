@@ -64,8 +64,8 @@ func TestAFeedAsTheStartPageListsThePages(t *testing.T) {
 
 func TestACollapsedPageRemovesNoOther(t *testing.T) {
 	w := newWatcher(t, site)
-	w.html("/d/", clauses(40)+links("hub"))
-	w.html("/d/hub", clauses(40)+links("leaf"))
+	w.html("/d/", clauses()+links("hub"))
+	w.html("/d/hub", clauses()+links("leaf"))
 	w.html("/d/leaf", "")
 	w.want("changed baseline")
 
@@ -94,6 +94,35 @@ func TestAnUpgradeBringsASitesDocumentsAsARebaseline(t *testing.T) {
 			}
 			w.word("/d/terms.docx", "Notice is 30 days")
 			w.want(outcome)
+		})
+	}
+}
+
+func TestAPageThatMissesTheUpgradeCatchesUpAsARebaseline(t *testing.T) {
+	for _, c := range []struct{ late, other, outcome string }{
+		{"Fee 1", "Rate 1", "changed rebaseline"}, {"Fee 2", "Rate 1", "changed change"}, {"Fee 1", "Rate 2", "changed change"},
+	} {
+		t.Run(c.late+c.other, func(t *testing.T) {
+			w := newWatcher(t, site)
+			w.html("/d/", links("late")+frame("/rates"))
+			w.html("/d/late", "<p>Fee 1</p>")
+			w.serve("/rates", "text/plain", "Rate 1")
+			w.want("changed baseline")
+			old := must(snapshot.LoadText(w.store, w.state.Observed.Text))
+			for i := range old {
+				old[i].Text += "A line that only the first extractor read\n"
+			}
+			w.downgrade(old)
+
+			w.status("/d/late", http.StatusBadGateway)
+			w.want("changed rebaseline")
+			w.want("unchanged")
+			w.html("/d/late", "<p>"+c.late+"</p>")
+			w.serve("/rates", "text/plain", c.other)
+			w.want(c.outcome)
+			if w.state.Site.Behind != nil {
+				t.Errorf("still behind: %v", w.state.Site.Behind)
+			}
 		})
 	}
 }
