@@ -151,7 +151,7 @@ func writeClaims(r words.Review, d *document, change diff.Change) {
 	d.add(d.part(2*sectionRoom, func(d *document) { d.bulletsFolded(items, max(alarms, fewClaims), sectionRoom) }))
 	if alarms > 0 {
 		d.paragraph("A merge ends the claims marked ⚠️. Correct what we publish, and mend them in " + sourceLink(r) +
-			" or with the workflow's task “Add or mend a claim”.")
+			" or with " + words.Pick(r.Links.Gitea, "the command `fineprint claim`.", "the workflow's task “Add or mend a claim”."))
 	}
 }
 
