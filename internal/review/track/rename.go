@@ -99,7 +99,7 @@ func (t *Tracker) Rename(from, to *record.State, at time.Time) {
 
 	*to = renamed
 	to.ID, to.Candidates = displaced.ID, numbers
-	to.Former = append(renamed.Former, record.FormerID{ID: renamed.ID, Last: renamed.Candidates})
+	to.Former = append(to.Former, record.FormerID{ID: renamed.ID, Last: renamed.Candidates})
 	to.SnapshotID = cmp.Or(renamed.SnapshotID, renamed.ID)
 
 	*from = record.State{
@@ -107,7 +107,7 @@ func (t *Tracker) Rename(from, to *record.State, at time.Time) {
 		Candidates: numbers, Evidence: displaced.Evidence, Closing: displaced.Closing,
 	}
 	if len(displaced.Evidence)+len(displaced.Closing) > 0 {
-		from.Former = append(displaced.Former, record.FormerID{ID: displaced.ID, Last: displaced.Candidates})
+		from.Former = slices.Concat(displaced.Former, []record.FormerID{{ID: displaced.ID, Last: displaced.Candidates}})
 	}
 	t.emit(to, at, record.Event{Type: record.EventRenamed, From: from.ID})
 }

@@ -10,24 +10,24 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
-func numbered(word string, from, to int) string {
+func numbered(word string, lines int) string {
 	var text strings.Builder
-	for n := from; n < to; n++ {
+	for n := range lines {
 		fmt.Fprintf(&text, "%s %03d\n", word, n)
 	}
 	return text.String()
 }
 
 func TestWhatIsACollapse(t *testing.T) {
-	before := numbered("Clause", 0, 100)
+	before := numbered("Clause", 100)
 	for _, row := range []struct {
 		name, after string
 		want        bool
 	}{
-		{"a short page of other words", numbered("Notice", 0, 24), true},
-		{"only the first lines", numbered("Clause", 0, 5), true},
-		{"a rewrite", numbered("Notice", 0, 40), false},
-		{"a list that lost most of its rows", numbered("Clause", 0, 25), false},
+		{"a short page of other words", numbered("Notice", 24), true},
+		{"only the first lines", numbered("Clause", 5), true},
+		{"a rewrite", numbered("Notice", 40), false},
+		{"a list that lost most of its rows", numbered("Clause", 25), false},
 		{"few characters in many bytes", strings.Repeat("稍", 300), true},
 	} {
 		if failure := Collapsed(before, row.after); failure != nil != row.want {
@@ -37,7 +37,7 @@ func TestWhatIsACollapse(t *testing.T) {
 	if Collapsed("In stock, and ships within two days\n", "Sold out\n") != nil {
 		t.Error("one line collapsed")
 	}
-	if detail := Collapsed(strings.Repeat(before, 9), numbered("Notice", 0, 99)).Detail; !strings.Contains(detail, "“Notice 000 Notice 001") || len(detail) > 400 {
+	if detail := Collapsed(strings.Repeat(before, 9), numbered("Notice", 99)).Detail; !strings.Contains(detail, "“Notice 000 Notice 001") || len(detail) > 400 {
 		t.Errorf("the failure does not quote the start of the text: %s", detail)
 	}
 }
@@ -109,7 +109,7 @@ func TestOnlyASecondChangeInARowIsAskedForTwice(t *testing.T) {
 	if v := VolatileLines("Fee 2\nVisitor 7\n", "Fee 2\nVisitor 8\n"); fmt.Sprint(v) != "&{[Visitor 7] [Visitor 8]}" {
 		t.Errorf("the lines that differ: %v", v)
 	}
-	if VolatileLines("Fee 2\n", "Fee 2\n") != nil || VolatileLines(numbered("Clause", 0, 400), numbered("Notice", 0, 400)) != nil {
+	if VolatileLines("Fee 2\n", "Fee 2\n") != nil || VolatileLines(numbered("Clause", 400), numbered("Notice", 400)) != nil {
 		t.Error("the same text, or a whole other one, is taken for noise")
 	}
 }
@@ -117,7 +117,7 @@ func TestOnlyASecondChangeInARowIsAskedForTwice(t *testing.T) {
 func TestWhenANewTextIsOurOwnDoing(t *testing.T) {
 	page, narrow, wide := record.PageText, &record.Crawl{MaxPages: 1}, &record.Crawl{MaxPages: 9}
 	one := record.Text{{Path: "index.txt", Text: "old"}}
-	two := append(one[:1:1], record.Page{Path: "more.txt", Text: "more"})
+	two := record.Text{one[0], {Path: "more.txt", Text: "more"}}
 	by := func(extractor int, from string, crawl *record.Crawl) record.Sighting {
 		return record.Sighting{Extractor: extractor, Rules: record.Rules{From: from, Crawl: crawl}}
 	}

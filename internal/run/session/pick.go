@@ -12,6 +12,7 @@ type Pick struct {
 	Version record.Version `json:"version"`
 }
 
+// Is reports whether the pick names a version.
 func (p Pick) Is(version record.Version) bool {
 	return strings.HasPrefix(string(version), string(p.Version))
 }

@@ -16,12 +16,12 @@ type Sources struct {
 	// Keys holds, for each source that has a file, what stands for all that bears on reading it.
 	Keys map[string]string
 
-	commit record.Object // the default branch's when it was loaded
+	configured record.Object // the default branch's commit when it was loaded
 }
 
 // configure loads the sources, and makes the ledger's states follow them.
 func (a *Session) configure() error {
-	if a.Config == nil || a.commit != a.View.Main.ID {
+	if a.Config == nil || a.configured != a.View.Main.ID {
 		files, err := a.Home.SourceFiles(a.View)
 		if err != nil {
 			return err
@@ -49,7 +49,7 @@ func (a *Session) configure() error {
 }
 
 // Reload makes the next transaction read the configuration again.
-func (a *Session) Reload() { a.Sources.commit, a.current = "", false }
+func (a *Session) Reload() { a.configured, a.current = "", false }
 
 func settingsKeys(config *source.Config) map[string]string {
 	const length = 16
