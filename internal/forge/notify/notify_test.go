@@ -86,6 +86,12 @@ func TestEmailArrivesAsWritten(t *testing.T) {
 	}
 }
 
+func TestAChatShowsTheHeadlineOnce(t *testing.T) {
+	if got := posted(t, notify.Message{Subject: "Fineprint: 1 changed", Text: "1 changed\n\nMore\n"}); got != "```\nFineprint: 1 changed\n\nMore\n```" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTextCannotAddAHeaderOrRecipient(t *testing.T) {
 	box := mailbox.Start(t, mailbox.StartTLS)
 	sender := notify.New(box.Getenv, notify.Options{RootCAs: box.Roots})

@@ -30,7 +30,10 @@ func link(m Message) string {
 func chatLines(m Message, room int, sizeOf func(line string) int) []string {
 	text := strings.TrimSpace(printable(m.Text))
 	if subject := oneLine(m.Subject); !strings.HasPrefix(text, subject) {
-		text = subject + "\n\n" + text
+		if headline, rest, _ := strings.Cut(text, "\n"); strings.HasSuffix(subject, headline) { // it would stand twice
+			text = strings.TrimSpace(rest)
+		}
+		text = strings.TrimSpace(subject + "\n\n" + text)
 	}
 	lines := strings.Split(text, "\n")
 	note := func(left int) string { return fmt.Sprintf("… cut here: the whole digest has %d more lines", left) }
