@@ -33,7 +33,7 @@ const (
 // yearSource is a page of the simulated year, and what the model makes of it.
 type yearSource struct {
 	modelSource
-	id                  string
+	path                string // of its page, and its first id
 	team, seat          int
 	edition, fee        int
 	other               string // shown in place of the real text, until otherEnds
@@ -45,7 +45,7 @@ type yearSource struct {
 type question struct {
 	at                 time.Time
 	status             []string
-	id                 string
+	source             *yearSource
 	observed, accepted string
 }
 
@@ -55,6 +55,7 @@ type year struct {
 	hooks     *hooks
 	sources   []*yearSource
 	today     int
+	renames   int
 	digested  int      // the day of the last run
 	told      []string // every notice of the model
 	questions []question
@@ -99,8 +100,9 @@ func newYear(t *testing.T) *year {
 	for team := range teams {
 		files["fineprint.toml"] += fmt.Sprintf("[[rule]]\nmatch = 'team%d'\nwebhook = '%s'\n", team, y.hooks.add(strconv.Itoa(team)))
 		for seat := range teamSize {
-			s := &yearSource{id: fmt.Sprintf("team%d/s%d", team, seat), team: team, seat: seat, fee: 10, selector: "terms", class: "terms"}
+			s := &yearSource{path: fmt.Sprintf("team%d/s%d", team, seat), team: team, seat: seat, fee: 10, selector: "terms", class: "terms"}
 			s.modelSource = modelSource{
+				id:           s.path,
 				manual:       team == manualTeam,
 				reviewWithin: []time.Duration{14, 14, 7, 3, 30}[seat] * day,
 				freshFor:     []time.Duration{3, 7, 3, 3, 25}[seat] * day,
@@ -111,6 +113,9 @@ func newYear(t *testing.T) *year {
 			}
 			if team == pricesTeam || seat == 1 {
 				s.claims = []*modelClaim{{id: "fee", fee: "10"}, {id: "offer"}}
+			}
+			if seat == 2 {
+				s.claims = []*modelClaim{{id: "fee", fee: "10", quotes: true}, {id: "offer", ends: y.midnightIn(20 + 5*team)}}
 			}
 			if team == blockedTeam {
 				s.downEnds = 40 * seat
@@ -127,27 +132,44 @@ func (y *year) file(s *yearSource) string {
 	if s.seat > 0 { // the first seat has the defaults
 		keys += fmt.Sprintf("review_within = '%dd'\nfresh_for = '%dd'\ncheck_valid_for = '%dd'\n", s.reviewWithin/day, s.freshFor/day, s.checkLast/day)
 	}
-	if fee := s.claims[0].fee; fee != "" {
-		keys += "[[claim]]\nid = 'fee'\nsays = '" + fee + "'\npattern = 'fee is (\\d+)'\n[[claim]]\nid = 'offer'\n"
+	for _, c := range s.claims {
+		if c.id != record.DefaultClaim {
+			keys += "[[claim]]\nid = '" + c.id + "'\n"
+		}
+		switch {
+		case c.quotes:
+			keys += "quote = 'The fee is " + c.fee + " a month'\n"
+		case c.fee != "":
+			keys += "says = '" + c.fee + "'\npattern = 'fee is (\\d+)'\n"
+		case !c.ends.IsZero():
+			keys += "ends = " + c.ends.Add(-day).Format(time.DateOnly) + "\n"
+		}
 	}
-	return y.sourceFile(s.id, keys)
+	return y.sourceFile(s.path, keys)
 }
 
+func (y *year) midnightIn(days int) time.Time { return y.clock.Now().Truncate(day).AddDate(0, 0, days) }
+
 func (s *yearSource) realText() string {
-	return fmt.Sprintf("Edition %d of %s: the fee is %d a month.", s.edition, s.id, s.fee)
+	return fmt.Sprintf("Edition %d of %s: the fee is %d a month.", s.edition, s.path, s.fee)
 }
 
 const wrongPage = "Something else"
 
-// shows returns the text that a read finds today, or none.
-func (y *year) shows(s *yearSource) string {
-	switch {
-	case y.today < s.downEnds || s.selector != s.class:
-		return ""
-	case y.today < s.otherEnds:
+// says returns the text of a page that is up today.
+func (y *year) says(s *yearSource) string {
+	if y.today < s.otherEnds {
 		return s.other
 	}
 	return s.realText()
+}
+
+// shows returns the text that a read finds today, or none.
+func (y *year) shows(s *yearSource) string {
+	if y.today < s.downEnds || s.selector != s.class {
+		return ""
+	}
+	return y.says(s)
 }
 
 func (y *year) chance(perThousand int) bool { return y.random.IntN(1000) < perThousand }
@@ -162,7 +184,7 @@ func (y *year) movePages() {
 		case y.chance(8):
 			s.downEnds = max(s.downEnds, y.today+1+y.random.IntN(7))
 		case y.chance(3):
-			s.other, s.otherEnds = wrongPage+" on "+s.id+".", y.today+1+y.random.IntN(6)
+			s.other, s.otherEnds = wrongPage+" on "+s.path+".", y.today+1+y.random.IntN(6)
 		case y.chance(3) || s.team == flipTeam && y.today%120 > 80 && y.chance(350):
 			s.other, s.otherEnds = "For some visitors the fee is 5 a month.", y.today+1+y.random.IntN(2)
 		}
@@ -170,18 +192,34 @@ func (y *year) movePages() {
 			s.class = "legal"
 		}
 		if y.today < s.downEnds {
-			y.site.fail(s.id, 503)
+			y.site.fail(s.path, 503)
 		} else { // the markup moves every week, which is no change
-			y.site.html(s.id, fmt.Sprintf(`<div class="%s w%d"><p>%s</p></div>`, s.class, y.today/7, cmp.Or(y.shows(s), s.realText())))
+			y.site.html(s.path, fmt.Sprintf(`<div class="%s w%d"><p>%s</p></div>`, s.class, y.today/7, y.says(s)))
 		}
 	}
 }
 
-// editFiles has the editor follow the redesign, and publish an accepted fee.
+// rename has the editor give a source another id, with the command or by hand.
+func (y *year) rename(s *yearSource) {
+	old := s.id
+	s.rename(y.clock.Now(), fmt.Sprintf("%s-%d", s.path, y.today))
+	if y.renames++; y.renames%2 == 0 {
+		y.git("mv", "sources/"+old+".toml", "sources/"+s.id+".toml")
+		y.commit(nil)
+	}
+	y.ok("mv", old, s.id) // after a rename by hand, this moves the snapshot
+}
+
+// editFiles has the editor rename a source, follow the redesign, publish an accepted fee, and prolong an offer.
 func (y *year) editFiles() {
+	for _, s := range y.sources {
+		if y.chance(1) || s.open != nil && y.chance(10) {
+			y.each(func(*yearSource, time.Time) {}) // the command looks at every claim
+			y.rename(s)
+		}
+	}
 	files := map[string]string{}
 	for _, s := range y.sources {
-		s.look(y.clock.Now())
 		if y.today == repairDay && s.selector != s.class {
 			s.selector, s.fileEdited = s.class, true
 			files["sources/"+s.id+".toml"] = y.file(s)
@@ -191,7 +229,11 @@ func (y *year) editFiles() {
 			text = s.check.pasted
 		}
 		if fee := feeIn(text); fee != "" && !s.claims[0].agrees(text) && y.chance(300) {
-			s.publish(s.claims[0], fee)
+			s.edit(s.claims[0], fee, time.Time{})
+			files["sources/"+s.id+".toml"] = y.file(s)
+		}
+		if offer := s.claims[len(s.claims)-1]; !offer.ends.IsZero() && offer.ends.Before(y.midnightIn(5)) && y.chance(80) {
+			s.edit(offer, "", y.midnightIn(45))
 			files["sources/"+s.id+".toml"] = y.file(s)
 		}
 	}
@@ -265,7 +307,7 @@ func (y *year) runAndCompare() {
 	y.each(func(s *yearSource, now time.Time) {
 		if s.due(now) {
 			due = append(due, s.id)
-			s.read(now, y.shows(s))
+			s.read(now, y.shows(s), y.today < s.downEnds)
 		}
 	})
 	y.each(func(s *yearSource, now time.Time) {
@@ -291,6 +333,13 @@ func (y *year) runAndCompare() {
 	y.same("the sources read", slices.Collect(maps.Keys(y.run())), due)
 	var delivered []string
 	posts := y.hooks.take()
+	defer func() {
+		if y.t.Failed() {
+			for _, post := range posts {
+				y.t.Log(post.text)
+			}
+		}
+	}()
 	for _, post := range posts {
 		notices, letGo := noticesIn(y.t, post.text)
 		delivered, pruned = append(delivered, notices...), pruned-letGo
@@ -319,14 +368,10 @@ func (y *year) modelStatus(at time.Time) (lines []string) {
 		if s.open != nil {
 			open = s.open.text
 		}
-		var checked time.Time
-		if s.check != nil {
-			checked = s.check.at
-		}
 		lines = append(lines, fmt.Sprint(s.id, " accepted ", lineVersion(s.accepted), " pending ", lineVersion(open), " deadline ", s.deadline(), " read ", s.lastGood))
 		for _, c := range s.claims {
 			reason, until := s.judge(c, at)
-			lines = append(lines, fmt.Sprint(s.id, " ", c.id, " ", reason == "", " ", reason, " until ", until, " checked ", checked))
+			lines = append(lines, fmt.Sprint(s.id, " ", c.id, " ", reason == "", " ", reason, " until ", until, " checked ", orZero(s.checkOf(c)).at))
 		}
 	}
 	return lines
@@ -366,8 +411,8 @@ func (y *year) compareArchive(before []string) {
 				texts = append(texts, folder+s.id+".txt:"+text)
 			}
 		}
-		for n := range s.evidence {
-			refs = append(refs, record.EvidenceRef(s.id, n))
+		for n, e := range s.evidence {
+			refs = append(refs, record.EvidenceRef(e.id, n))
 		}
 		if before[i] != s.observed+s.accepted {
 			subject = s
@@ -375,7 +420,7 @@ func (y *year) compareArchive(before []string) {
 	}
 	y.same("the texts", strings.Split(y.git("grep", "", "fineprint/ledger", "main", "--", "observed/*.txt", "snapshots/*.txt"), "\n"), texts)
 	y.same("the evidence", strings.Fields(y.git("for-each-ref", "--format=%(refname)", record.EvidencePrefix)), refs)
-	q.id, q.observed, q.accepted = subject.id, subject.observed, subject.accepted
+	q.source, q.observed, q.accepted = subject, subject.observed, subject.accepted
 	y.questions = append(y.questions, q)
 }
 
@@ -386,7 +431,7 @@ func (y *year) askAfterwards() {
 		at := q.at.Format(time.RFC3339)
 		y.same("status --at "+at, y.productStatus("--at", at), q.status)
 		for flag, want := range map[string]string{"--observed=true": q.observed, "--observed=false": q.accepted} {
-			equal(y.t, "show "+q.id+" --at "+at+" "+flag, strings.TrimSpace(y.call("show", q.id, "--at", at, flag).stdout), want)
+			equal(y.t, "show "+q.source.id+" --at "+at+" "+flag, strings.TrimSpace(y.call("show", q.source.id, "--at", at, flag).stdout), want)
 		}
 	}
 }
@@ -412,10 +457,12 @@ func (y *year) compareLog() {
 	y.same("the log", logged, slices.DeleteFunc(told, func(notice string) bool {
 		return !strings.Contains(notice, " lapsed ") && !strings.Contains(notice, " expiring ")
 	}))
+	equal(y.t, "the year had renames", y.renames > 10, true)
 	all := strings.Join(y.told, "\n")
 	for _, kind := range []string{
 		"changed", "withdrawn", "rejected", "failed 1", "failed 3", "recovered", "mismatch fee new", "mismatch fee accepted", "confirmed",
 		"expiring stale", "expiring review_overdue", "source stale", "source review_overdue", "source check_failed", "lapsed fee mismatch",
+		"expiring ended", "offer ended", "s2 lapsed fee mismatch",
 	} {
 		y.t.Logf("%4d times %s", strings.Count(all, kind), kind)
 		equal(y.t, "the year had "+kind, strings.Contains(all, kind), true)
@@ -423,16 +470,17 @@ func (y *year) compareLog() {
 }
 
 var (
-	digestLine  = regexp.MustCompile(`(?m)^- (?:(team\d/s\d): )?(.*)$`)
+	digestLine  = regexp.MustCompile(`(?m)^- (?:(team\d/s\d[-\d]*): )?(.*)$`)
 	claimName   = regexp.MustCompile(`“(\w+)”`)
-	willLapse   = regexp.MustCompile(`will lapse on (.* UTC) unless (the change)?`)
+	willLapse   = regexp.MustCompile(`will lapse on (.* UTC)(, when the last day| unless the change| unless there)`)
 	failedTimes = regexp.MustCompile(`^(?:Error|Unreadable) \(\w+\)(?:, (\d+) times)?`)
 	recovered   = regexp.MustCompile(`^Readable again, after (\d+) `)
 	letGo       = regexp.MustCompile(`^The evidence of (?:(\d+) candidates)?`)
 	lapseWords  = map[string]string{
 		"no version": "not_accepted", "a change has waited": "review_overdue", "there is no recent": "stale",
-		"the accepted text does not": "mismatch", "the latest editorial": "check_failed",
+		"the accepted text does not": "mismatch", "the latest editorial": "check_failed", "its last day": "ended",
 	}
+	expiryWords = map[string]string{", when the last day": "ended", " unless the change": "review_overdue", " unless there": "stale"}
 )
 
 // noticesIn reads a delivered digest as a person would, into the model's words. It also counts pruned evidence.
@@ -453,6 +501,7 @@ func noticesIn(t testing.TB, digest string) (notices []string, pruned int) {
 				}
 			}
 			_, why, lapsed := strings.Cut(line, " not confirmed: ")
+			mismatch := strings.Contains(line, ": we say ") || strings.Contains(line, "does not have the words")
 			switch {
 			case lapsed:
 				for words, reason := range lapseWords {
@@ -462,13 +511,13 @@ func noticesIn(t testing.TB, digest string) (notices []string, pruned int) {
 				}
 			case strings.HasSuffix(line, "confirmed again."):
 				perClaim("confirmed", "")
-			case strings.Contains(line, ": we say ") && strings.Contains(line, "the new text"):
+			case mismatch && strings.Contains(line, "the new text"):
 				perClaim("mismatch", "new")
-			case strings.Contains(line, ": we say "):
+			case mismatch:
 				perClaim("mismatch", "accepted")
 			case willLapse.MatchString(line):
 				found := willLapse.FindStringSubmatch(line)
-				add("expiring " + map[bool]string{true: "stale", false: "review_overdue"}[found[2] == ""] + " " + found[1])
+				add("expiring " + expiryWords[found[2]] + " " + found[1])
 			case failedTimes.MatchString(line):
 				add("failed " + cmp.Or(failedTimes.FindStringSubmatch(line)[1], "1"))
 			case recovered.MatchString(line):

@@ -16,6 +16,7 @@ const warnWithin = 50 * time.Hour
 
 // modelSource is one source. A text is one line, and the empty text is none.
 type modelSource struct {
+	id                                string
 	manual                            bool
 	reviewWithin, freshFor, checkLast time.Duration
 	claims                            []*modelClaim
@@ -29,6 +30,7 @@ type modelSource struct {
 
 	lastRead, lastGood time.Time
 	failures           int // in a row
+	wasDown            bool
 	fileEdited         bool
 
 	candidates, acceptedN int
@@ -52,6 +54,7 @@ type modelCandidate struct {
 type modelEvidence struct {
 	at     time.Time
 	origin int
+	id     string // of its source at that time
 }
 
 type modelCheck struct {
@@ -60,13 +63,24 @@ type modelCheck struct {
 	pasted string
 }
 
-// modelClaim with a fee reads the number behind "fee is".
+// modelClaim with a fee reads the number behind "fee is": by a pattern, or by quoting it.
 type modelClaim struct {
 	id, fee          string
+	quotes           bool
+	ends             time.Time // the midnight after its last day, if it has one
+	editedSinceCheck bool
 	standing, lapsed bool // as people last heard
 }
 
 func (c *modelClaim) agrees(text string) bool { return c.fee == "" || c.fee == feeIn(text) }
+
+// finding is what a notice says of a text. A quote is only there or not.
+func (c *modelClaim) finding(text string) string {
+	if c.quotes {
+		return fmt.Sprint(c.agrees(text))
+	}
+	return feeIn(text)
+}
 
 func feeIn(text string) string {
 	_, rest, _ := strings.Cut(text, "fee is ")
@@ -99,16 +113,17 @@ func (s *modelSource) showsRejected() bool { return s.rejected[s.observed] > 0 }
 
 func (s *modelSource) cannotBeRead() bool { return s.manual || s.failures > 0 || s.showsRejected() }
 
-// read takes what the page gave, which is the empty text for a failure.
-func (s *modelSource) read(now time.Time, text string) {
+// read takes what the page gave, which is the empty text for a failure: the page is down, or else was redesigned.
+func (s *modelSource) read(now time.Time, text string, down bool) {
 	s.lastRead, s.fileEdited = now, false
 	if s.open != nil && (text == "" || text != s.accepted) {
 		s.open.calm = 0
 	}
 	if text == "" {
-		if s.failures++; s.failures == 1 || s.failures == 3 {
+		if s.failures++; s.failures == 1 || s.failures == 3 || down != s.wasDown {
 			s.notice("failed %d", s.failures)
 		}
+		s.wasDown = down
 		return
 	}
 	failures := s.failures
@@ -144,9 +159,21 @@ func (s *modelSource) cut(now time.Time) {
 	if since, wasHidden := s.hidden[next.text]; wasHidden {
 		next.since = earlier(since, next.since)
 	}
-	s.open, s.evidence[next.n] = next, modelEvidence{now, next.n}
-	if feeIn(next.text) != feeIn(next.replaced) || next.replaced == "" {
-		s.compare("new", next.text, s.claims)
+	s.open, s.evidence[next.n] = next, modelEvidence{now, next.n, s.id}
+	for _, c := range s.claims {
+		if c.finding(next.text) != c.finding(next.replaced) || next.replaced == "" {
+			s.compare("new", next.text, []*modelClaim{c})
+		}
+	}
+}
+
+// rename keeps everything. An open candidate is offered and told again, with the same text and clock.
+func (s *modelSource) rename(now time.Time, id string) {
+	s.id = id
+	if s.open != nil {
+		s.candidates++
+		s.evidence[s.candidates] = modelEvidence{now, s.evidence[s.open.n].origin, id}
+		s.open.n, s.open.told = s.candidates, false
 	}
 }
 
@@ -167,7 +194,7 @@ func (s *modelSource) accept(now time.Time) {
 	s.compare("accepted", s.accepted, s.claims)
 	if s.observed != s.accepted {
 		s.cut(now)
-		s.evidence[s.open.n] = modelEvidence{now, observed.origin} // there was no new read
+		s.evidence[s.open.n] = modelEvidence{now, observed.origin, s.id} // there was no new read
 	}
 }
 
@@ -178,15 +205,18 @@ func (s *modelSource) reject() {
 }
 
 func (s *modelSource) attest(check *modelCheck) {
-	if s.accepted == "" && (s.check == nil || s.check.pasted != check.pasted) {
-		s.compare("accepted", check.pasted, s.claims)
+	for _, c := range s.claims {
+		if s.accepted == "" && (s.check == nil || c.editedSinceCheck || s.check.pasted != check.pasted) {
+			s.compare("accepted", check.pasted, []*modelClaim{c})
+		}
+		c.editedSinceCheck = false
 	}
 	s.check = check
 }
 
-// publish changes what we say.
-func (s *modelSource) publish(c *modelClaim, fee string) {
-	c.fee, s.fileEdited = fee, true
+// edit changes a claim.
+func (s *modelSource) edit(c *modelClaim, fee string, ends time.Time) {
+	c.fee, c.ends, c.editedSinceCheck, s.fileEdited = fee, ends, true, true
 	s.compare("accepted", s.accepted, []*modelClaim{c})
 	if s.open != nil {
 		s.compare("new", s.open.text, []*modelClaim{c})
@@ -208,11 +238,19 @@ func (s *modelSource) deadline() time.Time {
 	return s.open.since.Add(s.reviewWithin)
 }
 
-func (s *modelSource) freshUntil() (until time.Time) {
+// checkOf returns the latest check that was made of a claim as it stands.
+func (s *modelSource) checkOf(c *modelClaim) *modelCheck {
+	if c.editedSinceCheck {
+		return nil
+	}
+	return s.check
+}
+
+func (s *modelSource) freshUntil(c *modelClaim) (until time.Time) {
 	if !s.lastGood.IsZero() {
 		until = s.lastGood.Add(s.freshFor)
 	}
-	if s.check != nil && s.check.passed && s.check.at.Add(s.checkLast).After(until) {
+	if s.checkOf(c) != nil && s.check.passed && s.check.at.Add(s.checkLast).After(until) {
 		until = s.check.at.Add(s.checkLast)
 	}
 	return until
@@ -222,14 +260,16 @@ func (s *modelSource) freshUntil() (until time.Time) {
 func (s *modelSource) judge(c *modelClaim, at time.Time) (reason string, until time.Time) {
 	text := s.accepted
 	switch {
+	case !c.ends.IsZero() && !at.Before(c.ends):
+		return "ended", until
 	case s.check != nil && !s.check.passed:
 		return "check_failed", until
-	case text == "" && (s.check == nil || !s.cannotBeRead()):
+	case text == "" && (s.checkOf(c) == nil || !s.cannotBeRead()):
 		return "not_accepted", until
 	case text == "":
 		text = s.check.pasted
 	}
-	end, ending := s.freshUntil(), "stale"
+	end, ending := s.freshUntil(c), "stale"
 	if deadline := s.deadline(); !deadline.IsZero() && !deadline.After(end) {
 		end, ending = deadline, "review_overdue"
 	}
@@ -238,6 +278,8 @@ func (s *modelSource) judge(c *modelClaim, at time.Time) (reason string, until t
 		return ending, until
 	case !c.agrees(text):
 		return "mismatch", until
+	case !c.ends.IsZero():
+		return "", earlier(end, c.ends)
 	}
 	return "", end
 }
@@ -267,8 +309,13 @@ func (s *modelSource) ends(now time.Time) map[string]time.Time {
 		}
 	}
 	add("review_overdue", s.deadline())
-	if s.cannotBeRead() && slices.ContainsFunc(s.claims, func(c *modelClaim) bool { return c.standing }) {
-		add("stale", s.freshUntil())
+	for _, c := range s.claims {
+		if c.standing {
+			add("ended", c.ends)
+		}
+		if c.standing && s.cannotBeRead() {
+			add("stale", s.freshUntil(c))
+		}
 	}
 	return ends
 }
