@@ -1,7 +1,8 @@
 // Package border decides which part of a page is its text, and leaves the rest to the margin.
 //
 // Nothing is lost on either side, so the rules go by structure and stay few. First, what the page declares as
-// furniture is set aside (furniture.go, consent.go). Then the document is found in what is left (document.go).
+// furniture is set aside (furniture.go, consent.go). Then the document is found in what is left (document.go),
+// with its title (title.go) and without the menus that no element declares (menus.go).
 package border
 
 import (

@@ -71,6 +71,7 @@ func TestWhereTheBorderRuns(t *testing.T) {
 		"note at the end":           "{top}<div>{long}<div role=complementary>Kept</div></div>{end}",
 		"note with links":           "{top}<div>{long}<aside>{p}Kept <a href=/a>a</a> <a href=/b>b</a> <a href=/c>c</a></aside></div>{end}",
 		"a text's header":           "{top}<div><header><h2>Kept</h2><p>Kept</p></header>{long}<footer>Kept</footer></div>{end}",
+		"a text's copyright":        "{top}<div>{long}<footer>{p}<p>© Kept</p></footer></div>{end}",
 		"a section's footer":        "{top}<section>{long}<footer>{p}<p>© Kept</p></footer></section>{end}",
 		"an article's parts":        "{top}<article><header>Kept</header>{p}<aside>Kept</aside><footer>{kept links}</footer></article>{end}",
 		"title in the header":       "<header><a href=/>Aside</a><nav>Aside</nav><h1>Kept</h1><p>Kept</p><button>Aside</button></header><main>{p}</main>",

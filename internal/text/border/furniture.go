@@ -85,7 +85,7 @@ func (p *page) belongsToPage(b *html.Box) bool {
 		return true
 	}
 	before, _ := neighbours(b)
-	if before != nil && isFlow(before) && p.readsLikeText(b) && (host.Is(atom.Section) || b.First(isCopyright) == nil) {
+	if before != nil && isFlow(before) && p.readsLikeText(b) {
 		return false // it goes on from the paragraph before it
 	}
 	return p.size(b).links >= menuLinks || b.First(isCopyright) != nil

@@ -143,8 +143,11 @@ func (d *document) ignore(patterns []*regexp.Regexp, explain bool) *record.Failu
 	if len(patterns) == 0 {
 		return nil
 	}
+	matches := func(line string) bool {
+		return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line) })
+	}
 	isIgnored := func(line string) bool {
-		ignored := slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(line) })
+		ignored := matches(line)
 		if ignored && explain {
 			d.omit("ignore", line)
 		}
@@ -154,7 +157,7 @@ func (d *document) ignore(patterns []*regexp.Regexp, explain bool) *record.Failu
 		return record.Fail(record.ReasonAllIgnored, "Every line matches ignore.")
 	}
 	// A rule may be written for the words on the page, or for the line as the margin shows it.
-	d.margin = slices.DeleteFunc(d.margin, func(line html.MarginLine) bool { return isIgnored(line.Words) || isIgnored(line.String()) })
+	d.margin = slices.DeleteFunc(d.margin, func(line html.MarginLine) bool { return matches(line.Words) || matches(line.String()) })
 	return nil
 }
 

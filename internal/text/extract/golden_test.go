@@ -28,14 +28,15 @@ func TestOutputMovesOnlyWithTheRevision(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		fmt.Fprintf(&got, "== %s\n%s", sample[0], mustRead(t, reply(sample[1], string(body)), Options{}).Text)
+		result := mustRead(t, reply(sample[1], string(body)), Options{})
+		fmt.Fprintf(&got, "== %s\n%s-- margin\n%s", sample[0], result.Text, result.Margin)
 	}
 	// Markup at random reaches the rules that the samples miss.
 	var texts strings.Builder
 	random := rand.New(rand.NewPCG(5, 5))
 	for range 3000 {
 		result, _ := NewReader("").Read(t.Context(), reply(typeHTML, randomSoup(random)+"</html>"), Options{MinChars: 1})
-		texts.WriteString(result.Text)
+		texts.WriteString(result.Text + result.Margin)
 	}
 	fmt.Fprintf(&got, "== random markup\n%s\n", record.Sum([]byte(texts.String())))
 

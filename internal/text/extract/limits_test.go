@@ -19,6 +19,14 @@ func unclosedFormatting() string {
 	return "<p>" + page.String() + strings.Repeat("<p>x", 100_000)
 }
 
+func streamedIntoEachOther() string {
+	var page strings.Builder
+	for i := 3000; i > 0; i-- {
+		fmt.Fprintf(&page, `<div id="S:%d"><div><template id="B:%d"></template></div></div><script>$RC("B:%[2]d","S:%[2]d")</script>`, i, i+1)
+	}
+	return page.String()
+}
+
 func TestHugePageIsReadToItsEnd(t *testing.T) {
 	if text := textOfHTML(t, repeatTo(20<<20, filler)+"<p>Fee 3</p>"); !strings.HasSuffix(text, clause+"\nFee 3\n") {
 		t.Errorf("the text ends with %q", text[len(text)-50:])
@@ -27,9 +35,10 @@ func TestHugePageIsReadToItsEnd(t *testing.T) {
 
 func TestPagesPastTheLimitsAreRefused(t *testing.T) {
 	for name, page := range map[string]string{
-		"nested":              strings.Repeat("<div>", 10_000) + filler,
-		"too many elements":   repeatTo(20<<20, "<p>x"),
-		"unclosed formatting": unclosedFormatting(),
+		"nested":                   strings.Repeat("<div>", 10_000) + filler,
+		"too many elements":        repeatTo(20<<20, "<p>x"),
+		"unclosed formatting":      unclosedFormatting(),
+		"streamed into each other": streamedIntoEachOther(),
 	} {
 		t.Run(name, func(t *testing.T) { mustFail(t, reply(typeHTML, page), Options{}, record.ReasonTooComplex) })
 	}

@@ -23,7 +23,7 @@ type builder struct {
 }
 
 // newPage needs a count that is at least the number of boxes, since they point at each other and must not move.
-func newPage(root *html.Node, count int, address string) *Page {
+func newPage(root *html.Node, count int, address string) (page *Page, depth int) {
 	b := builder{Page: &Page{boxes: make([]Box, 0, count)}, classes: map[string]looks{}}
 	b.add(root, nil, 0)
 	b.strike(b.striking, b.depth)
@@ -34,7 +34,7 @@ func newPage(root *html.Node, count int, address string) *Page {
 	if target := b.resolve(refreshTarget(b.refreshTag)); target != nil {
 		b.Refresh = target.String()
 	}
-	return b.Page
+	return b.Page, b.depth
 }
 
 func (p *builder) add(n *html.Node, parent *Box, depth int) {
@@ -115,7 +115,7 @@ func (p *builder) describe(b *Box) {
 	case atom.Base:
 		p.baseTag = cmp.Or(p.baseTag, b.Attr("href"))
 	case atom.Meta:
-		if strings.EqualFold(b.Attr("http-equiv"), "refresh") && !b.Parent.Is(atom.Noscript) {
+		if isRefresh(b) {
 			p.refreshTag = cmp.Or(p.refreshTag, b.Attr("content"))
 		}
 	case atom.Script:
@@ -135,6 +135,10 @@ func (p *builder) looksOfClasses(b *Box, classes string) looks {
 		p.classes[classes] = found
 	}
 	return found
+}
+
+func isRefresh(meta *Box) bool {
+	return strings.EqualFold(meta.Attr("http-equiv"), "refresh") && !meta.Parent.Is(atom.Noscript)
 }
 
 // refreshTarget returns the address in the content of a refresh tag, such as "0; url=/terms".

@@ -15,7 +15,7 @@ func (w *writer) dataInAttributes(b *Box) {
 		key, content := b.Node.Attr[i].Key, strings.TrimSpace(b.Node.Attr[i].Val)
 		switch {
 		case strings.HasPrefix(content, "{") || strings.HasPrefix(content, "["):
-			w.dataIn(content)
+			w.dataIn(content, ':')
 		case len(content) > maxLabel || !strings.ContainsAny(content, "0123456789"):
 		case isPeriodPrice(key) && !isToken(content):
 			periods = append(periods, strings.TrimPrefix(key, "data-")+": "+content)
@@ -72,17 +72,25 @@ func namesPrice(key string) (found bool) {
 	return found
 }
 
-// dataIn notes each number that stands under the key of a price, in JSON or in a script. It goes by the colons
-// alone, since such data comes quoted, escaped and wrapped in every way, and may be megabytes long.
-func (w *writer) dataIn(script string) {
+// dataInScript notes the prices in a script. Only a short one is searched for variables too: a long one is a program.
+func (w *writer) dataInScript(script string) {
+	const maxShortBytes = 4096
+	if w.dataIn(script, ':'); len(script) <= maxShortBytes {
+		w.dataIn(script, '=')
+	}
+}
+
+// dataIn notes each number that stands under the key of a price. It goes by the sign between key and value alone,
+// since such data comes quoted, escaped and wrapped in every way, and may be megabytes long.
+func (w *writer) dataIn(script string, sign byte) {
 	const quotes = "\"'\\ \t\r\n"
 	for at := 0; w.margin != nil; {
-		colon := strings.IndexByte(script[at:], ':')
-		if colon < 0 {
+		length := strings.IndexByte(script[at:], sign)
+		if length < 0 {
 			return
 		}
-		before := script[at : at+colon]
-		at += colon + 1
+		before := script[at : at+length]
+		at += length + 1
 		end := len(before)
 		for end > 0 && strings.IndexByte(quotes, before[end-1]) >= 0 {
 			end--
@@ -105,32 +113,30 @@ const maxData = 160
 // numbersAt returns the value that data starts with, if it has a number and is no code. That is a number, a short
 // text such as "$9.99", or a flat list or object such as {"monthly": 9, "yearly": 90}.
 func numbersAt(data string) string {
-	ends := "\"'\\;}])\n"
-	switch {
-	case data == "":
-		return ""
-	case data[0] == '{', data[0] == '[':
-		ends = "}]"
-	}
-	end := strings.IndexAny(data, ends)
-	if end < 0 {
-		end = len(data)
-	}
-	found := data[:end]
-	if ends != "}]" {
-		for i := range len(found) { // a comma ends it, unless it lies within a number
+	var found string
+	if strings.HasPrefix(data, "{") || strings.HasPrefix(data, "[") {
+		found = strings.Join(strings.Fields(withoutQuotes.Replace(upTo(data[1:], "}]"))), " ")
+	} else {
+		found = upTo(data, "\"'\\;}])\n")
+		for i := range len(found) { // a comma ends it too, unless it lies within a number
 			if found[i] == ',' && (i+1 == len(found) || !isDigit(found[i+1])) {
 				found = found[:i]
 				break
 			}
 		}
-	} else {
-		found = strings.Join(strings.Fields(withoutQuotes.Replace(found[1:])), " ")
 	}
 	if !strings.ContainsAny(found, "0123456789") || strings.ContainsAny(found, "(=!?<{[") {
 		return ""
 	}
-	return mask(found)
+	return maskTokens(found)
+}
+
+// upTo returns text up to the first of the ends.
+func upTo(text, ends string) string {
+	if end := strings.IndexAny(text, ends); end >= 0 {
+		return text[:end]
+	}
+	return text
 }
 
 var withoutQuotes = strings.NewReplacer(`"`, "", `'`, "", `\`, "", ":", " ", ",", ", ")

@@ -18,7 +18,6 @@ func checkSize(body []byte) *record.Failure {
 	if tags > maxElements && tags-bytes.Count(body, []byte("</")) > maxElements {
 		return record.Fail(record.ReasonTooComplex, "The page has more than %d elements.", maxElements)
 	}
-	const maxDepth = 512
 	if tags > maxReopened/maxDepth && unclosedFormatting(body)*tags > maxReopened && reopensTooMuch(body) {
 		return record.Fail(record.ReasonTooComplex, "The page leaves too many formatting elements unclosed.")
 	}

@@ -19,7 +19,7 @@ func (m *margin) add(line MarginLine) {
 	if m == nil || line.Words == "" {
 		return
 	}
-	line.After = m.text.Count()
+	line.After += m.text.Count()
 	m.lines = append(m.lines, line)
 }
 
@@ -31,9 +31,14 @@ func (m *margin) addLines(text string) {
 
 // note adds to the margin what markup alone says.
 func (w *writer) note(label, words string) {
-	if w.margin != nil && words != "" {
-		w.margin.add(MarginLine{Label: label, Words: lines.One(words)})
+	if w.margin == nil || words == "" {
+		return
 	}
+	line := MarginLine{Label: label, Words: lines.One(words)}
+	if w.place == InText && (label == "hidden" || label == "disabled" || label == "time") {
+		line.After = 1 // it speaks of the line that is being written
+	}
+	w.margin.add(line)
 }
 
 // noteMarkup notes what an element says beside its text.
@@ -53,13 +58,16 @@ func (w *writer) noteMarkup(b *Box) {
 		w.note("disabled", cmp.Or(firstWords(b), b.Attr("value"), b.Attr("aria-label"), b.Attr("name")))
 	}
 	switch b.Node.DataAtom {
-	case atom.Html:
-		w.note("title", w.page.Title)
-		w.note("refresh", w.page.Refresh)
+	case atom.Title:
+		w.note("title", rawText(b.Node))
+	case atom.Meta:
+		if isRefresh(b) {
+			w.note("refresh", w.page.Refresh)
+		}
 	case atom.Script:
-		w.dataIn(rawText(b.Node))
+		w.dataInScript(rawText(b.Node))
 	case atom.Img:
-		if isLarge(b) && (w.place == InText || !inMenu && b.Has("width")) {
+		if isLarge(b) && (w.place == InText && w.out.Cells == 0 || !inMenu && b.Has("width")) {
 			w.note("picture", fileName(b))
 		}
 	case atom.Input, atom.Textarea:

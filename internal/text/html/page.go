@@ -3,7 +3,7 @@
 // Parse a page, give the boxes that are not the document another Place (package border does that), and Write it:
 //
 //	page, failure := html.Parse(ctx, body, html.Source{URL: address})
-//	border.Draw(page, page.Root())
+//	border.Draw(page)
 //	out, failure := page.Write([]*html.Box{page.Root()}, html.Options{})
 package html
 
@@ -57,7 +57,8 @@ type Box struct {
 // Place is the text, or the reason for leaving a box out of it.
 type Place uint8
 
-// The places. All but the first two are in the margin.
+// The places. All but the first two are in the margin. Outside is outside the document but in no furniture, and
+// InMarkup is what no visitor sees.
 const (
 	InText Place = iota
 	Excluded

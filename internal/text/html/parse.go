@@ -14,8 +14,9 @@ import (
 	"fineprint.example/fineprint/internal/record"
 )
 
-// The limits of a page. The parser itself refuses elements that are nested more than 512 deep.
+// The limits of a page.
 const (
+	maxDepth       = 512 // the parser's own
 	maxElements    = 1_000_000
 	parseTimeLimit = 20 * time.Second
 	// maxInnerDepth is how many documents may be written into each other by noscript and srcdoc.
@@ -53,7 +54,11 @@ func Parse(ctx context.Context, body []byte, from Source) (*Page, *record.Failur
 	if tree.hasPlaceholders {
 		placeStreamedParts(root)
 	}
-	return newPage(root, tree.nodes, from.URL), nil
+	page, depth := newPage(root, tree.nodes, from.URL)
+	if depth > (maxInnerDepth+1)*maxDepth { // streamed parts can be put into each other without end
+		return nil, record.Fail(record.ReasonTooComplex, "The page's parts are nested %d deep.", depth)
+	}
+	return page, nil
 }
 
 // Fragment returns the lines of a piece of markup, with nothing left out.

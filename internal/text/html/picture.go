@@ -35,7 +35,7 @@ func (w *writer) picture(b *Box) bool {
 	case w.labelIsValue(b, label):
 		w.out.Word(label)
 		return true
-	case b.Is(atom.Img) && b.Attr("alt") != "" || b.looks&icon != 0 && w.inControl == 0 && len(label) > maxLabel:
+	case b.Is(atom.Img) && b.Attr("alt") != "" || b.looks&icon != 0 && w.inControl == 0 && (len(label) > maxLabel || b.Block):
 		w.standFor("[" + label + "]")
 		return true
 	}

@@ -9,7 +9,7 @@ import (
 
 // streamCall is how React tells the browser where a late part goes: $RC and $RR name the placeholder and then the
 // part, and $RS names them the other way round.
-var streamCall = regexp.MustCompile(`\$R([CRS])\("([^"]+)","([^"]+)"`)
+var streamCall = regexp.MustCompile(`\$R([CRS])\(["']([^"']+)["'], ?["']([^"']+)["']`)
 
 // placeStreamedParts does what React's scripts do. A server sends the slow parts of a page at its end, in the order
 // in which they got ready, and leaves a placeholder and a "Loading…" where each belongs.
@@ -41,9 +41,8 @@ func placeStreamedParts(root *html.Node) {
 	}
 }
 
-// fitsAt reports whether part can move to the placeholder without ending up in itself, or deeper than any real page.
+// fitsAt reports whether part can move to the placeholder without ending up in itself or too deep.
 func fitsAt(part, placeholder *html.Node) bool {
-	const maxDepth = 512
 	depth := 0
 	for n := placeholder; n != nil; n = n.Parent {
 		if depth++; n == part || depth > maxDepth {

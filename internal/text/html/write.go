@@ -29,7 +29,7 @@ type Output struct {
 type MarginLine struct {
 	// Label, such as "hidden", is set where markup alone says the words.
 	Label, Words string
-	// After is the number of lines of the text that come before it.
+	// After is the number of lines of the text that come before it. One that speaks of a line comes after that line.
 	After int
 }
 
@@ -91,7 +91,8 @@ type sink struct {
 	place Place
 	// How many of each kind of element are open.
 	inPre, inControl, inItem int
-	added                    int
+	// added becomes Output.Added.
+	added int
 	// afterBlock holds lines that follow the current block.
 	afterBlock []string
 	// spans says, for each column of the table, how many more rows the cell above takes.

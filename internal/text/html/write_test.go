@@ -117,6 +117,7 @@ func TestMarkupBecomesLines(t *testing.T) {
 				`<li class=not-included>Audit<li class="feature disabled">SLA</ul>`, "✓ API\nNicht enthalten SSO\n✗ Audit\n✗ SLA",
 		},
 		{"decoration", `<p><img alt="A smiling team" src=t.jpg>a <a href=/x><i class="fa fa-times"></i><svg aria-label=Arrow></svg>b</a></p>`, "[A smiling team] a b"},
+		{"box as a picture", `<div role=img aria-label="Open until 17"></div>`, "[Open until 17]"},
 		{"price in a picture", `<a href=/x><img alt="Now 9 € a month" src=t.jpg></a>`, "Now 9 € a month"},
 		{"checkboxes", "<table><tr><td><input type=checkbox checked><td><input type=checkbox></table><p><input type=checkbox>a", "[x] | [ ]\na"},
 
@@ -199,6 +200,7 @@ func TestWhatMarkupAloneSaysIsInTheMargin(t *testing.T) {
 		`<input placeholder="Your name">`: {"Your name"},
 		`<script type=application/ld+json>{"offers": {"price" : "39.00", "lowPrice":5,"priceId":"7"}}</script>`: {"[data] price: 39.00", "[data] lowPrice: 5"},
 		`<script>push("{\"unit_amount\":1200,\"now\":1}"); x = {price: '9,90 €', fee: f(2)}</script>`:           {"[data] unit_amount: 1200", "[data] price: 9,90 €"},
+		`<script>var monthlyFee = 4.5; if (price == 3) x()</script>`:                                            {"[data] monthlyFee: 4.5"},
 		`<script>{"prices":{"monthly":9,"yearly":90}}</script>`:                                                 {"[data] prices: monthly 9, yearly 90"},
 		`<x-money value=12.00></x-money><b data-price=5 data-index=2>a</b><meta itemprop=price content=7>`:      {"[data] value: 12.00", "[data] price: 5", "[data] price: 7"},
 		`<div data-props='{"plan":{"price":12}}'></div><input type=hidden value=3>`:                             {"[data] price: 12"},
