@@ -9,10 +9,10 @@ import (
 	"fineprint.example/fineprint/internal/rig"
 )
 
-// ownSettings replaces the machine's Git settings with a global file.
-func ownSettings(t *testing.T, global string) (home string) {
+// ownSettings replaces the machine's Git settings with an empty global file.
+func ownSettings(t *testing.T) (home string) {
 	home = t.TempDir()
-	writeFiles(t, home, files{"config": global})
+	writeFiles(t, home, files{"config": ""})
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home, "config"))
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	for _, name := range []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "EMAIL", "GIT_CONFIG_COUNT"} {
@@ -62,7 +62,7 @@ func TestDiscoverRefuses(t *testing.T) {
 }
 
 func TestSettings(t *testing.T) {
-	home := ownSettings(t, "")
+	home := ownSettings(t)
 	dir := gitRepository(t, files{"a": "1"})
 	identity := func() string {
 		name, email := discover(t, dir, Options{}).Identity()
@@ -90,7 +90,7 @@ func TestSettings(t *testing.T) {
 }
 
 func TestDefaultBranch(t *testing.T) {
-	ownSettings(t, "")
+	ownSettings(t)
 	dir := t.TempDir()
 	expect := func(want string, git ...string) {
 		t.Helper()
@@ -241,7 +241,7 @@ func TestRecoverTakesBackAKilledAdvance(t *testing.T) {
 }
 
 func TestTheRecordedDefaultBranchStays(t *testing.T) {
-	ownSettings(t, "")
+	ownSettings(t)
 	dir := gitRepository(t, files{"a": "1"})
 	rig.Git(t, dir, "branch", "-m", `tr"unk`)
 	rig.Git(t, dir, "switch", "-qc", "feature")

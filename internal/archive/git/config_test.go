@@ -14,7 +14,7 @@ import (
 )
 
 func TestConfigurationIsReadAsGitReadsIt(t *testing.T) {
-	home := ownSettings(t, "")
+	home := ownSettings(t)
 	dir := gitRepository(t, files{"a": "1"})
 	link := filepath.Join(home, "link")
 	check(t, os.Symlink(filepath.Dir(dir), link))
@@ -64,7 +64,7 @@ func originOf(t *testing.T, settings ...string) (*Remote, error) {
 }
 
 func TestPushesGoToThePushAddress(t *testing.T) {
-	ownSettings(t, "")
+	ownSettings(t)
 	s := httpServer(t, func(_ server, w http.ResponseWriter, r *http.Request) bool {
 		if strings.Contains(r.URL.String(), "receive-pack") {
 			http.Error(w, "only for reading", http.StatusForbidden)
@@ -85,7 +85,7 @@ func TestPushesGoToThePushAddress(t *testing.T) {
 }
 
 func TestOriginIsReachedThroughGitsProxyAndAuthority(t *testing.T) {
-	ownSettings(t, "")
+	ownSettings(t)
 	t.Setenv("GIT_SSL_CAINFO", "")
 	t.Setenv("NO_PROXY", "")
 	t.Setenv("no_proxy", "")

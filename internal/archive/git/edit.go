@@ -88,7 +88,7 @@ func (s *Store) edit(h hash, edits []Edit) (hash, error) {
 		return h, nil
 	}
 	slices.SortFunc(additions, func(a, b splice) int { return compareNodes(a.add, b.add) })
-	splices := append(additions, drops...)
+	splices := slices.Concat(additions, drops)
 	slices.SortStableFunc(splices, func(a, b splice) int { return a.at - b.at })
 	return s.putTree(t.spliced(splices), t)
 }

@@ -54,7 +54,7 @@ func newTeam(t *testing.T) *team {
 	return m
 }
 
-func (m *team) git(args ...string) string { return rig.Git(m, m.clone, args...) }
+func (m *team) git(args ...string) { rig.Git(m, m.clone, args...) }
 
 func (m *team) commit(path, text string) {
 	must(0, os.WriteFile(filepath.Join(m.clone, path), []byte(text), 0o666))
