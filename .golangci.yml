@@ -93,10 +93,15 @@ linters:
             - fineprint.example/fineprint/internal/secret
             - fineprint.example/fineprint/internal/wait
             - fineprint.example/fineprint/internal/review/
-            - fineprint.example/fineprint/internal/view/
+            - fineprint.example/fineprint/internal/view/escape
             - fineprint.example/fineprint/internal/archive/
           deny:
             - {pkg: fineprint.example/fineprint, desc: the archive knows neither the web nor the forge}
+        escape:
+          list-mode: lax
+          files: ["**/internal/view/escape/**", "!$test"]
+          deny:
+            - {pkg: fineprint.example/fineprint, desc: every layer may escape text so it is a leaf}
         forge:
           list-mode: lax
           files: ["**/internal/forge/**", "!$test"]
@@ -111,6 +116,13 @@ linters:
             - fineprint.example/fineprint/internal/forge/
           deny:
             - {pkg: fineprint.example/fineprint, desc: the forge knows neither the web nor the archive}
+        pure:
+          list-mode: lax
+          files: ["**/internal/review/**", "!$test"]
+          deny:
+            - {pkg: os, desc: a decision does no I/O}
+            - {pkg: net/http, desc: a decision does no I/O}
+            - {pkg: context, desc: a decision waits for nothing}
         go-git:
           list-mode: lax
           files: ["!**/internal/archive/git/**"]
