@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -38,4 +40,26 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("not in normal form: %q", text)
 		}
 	})
+}
+
+// TestNoMixOfPartsBreaksTheReader reaches rules of the border that the fuzzer seldom spells out.
+func TestNoMixOfPartsBreaksTheReader(t *testing.T) {
+	parts := slices.Concat(soup, contentParts, []string{longTerms, threeLinks}, strings.Split(`<main>,</main>,<header>,</header>,<footer>,<aside>,`+
+		`<h1>,</h1>,<article>,<dialog>,<div class=modal>,<body role=dialog>,<html role=banner>,<label>,<input>,<p>cookies,<button>Accept</button>,`+
+		`<td rowspan=3>,<td colspan=2>,<div role=row>,<i role=cell>,<mfrac>,<msup>,<mn>2</mn>,<text>,<time datetime=2026-01-01>,<object data=/a>,`+
+		`<iframe srcdoc="<h1>a">,<template id=B></template>,<div id=S>,<img alt=a>,<p hidden>,1 May 2026`, ","))
+	rules := []record.Rules{{}, {Select: []string{"td, p, html"}}, {Exclude: []string{"td, h1"}, Links: true}, {From: "25"}}
+	random, reader := rand.New(rand.NewPCG(6, 6)), NewReader("")
+	for range 3000 {
+		var page strings.Builder
+		for range 1 + random.IntN(30) {
+			page.WriteString(parts[random.IntN(len(parts))])
+		}
+		opts := Options{MinChars: 1, ListLinks: true, Explain: true, Rules: rules[random.IntN(len(rules))]}
+		result, failure := reader.Read(t.Context(), reply(typeHTML, page.String()+"</html>"), opts)
+		if said := result.Text + result.Margin; failure != nil && failure.Reason == record.ReasonMalformed || !utf8.ValidString(said) ||
+			strings.Contains("\n"+said, "\n\n") {
+			t.Fatalf("%q\nreads as %q, %v", strings.ReplaceAll(page.String(), longTerms, "{long}"), said, failure)
+		}
+	}
 }

@@ -176,14 +176,15 @@ func (w *writer) frame(b *Box) {
 		text, margin, w.failure = w.ReadFrame(target.String())
 	}
 	w.endBlock()
-	if text == "" {
+	switch {
+	case text == "":
 		w.standFor("<" + withoutQuery(target) + ">")
 		if target.RawQuery != "" && w.place == InText {
 			w.note("frame", target.String())
 		}
-	} else if w.out.Cells > 0 {
+	case w.out.Cells > 0:
 		w.out.Text(text)
-	} else {
+	default:
 		w.out.Literal(text)
 	}
 	w.endBlock()

@@ -92,7 +92,8 @@ func (p *Page) Find(selectors ...cascadia.Selector) []*Box {
 	}
 	var found []*Box
 	p.Root().Walk(func(b *Box) bool {
-		matched := slices.ContainsFunc(selectors, func(selector cascadia.Selector) bool { return selector.Match(b.Node) })
+		matched := b.Node.Type == html.ElementNode &&
+			slices.ContainsFunc(selectors, func(selector cascadia.Selector) bool { return selector.Match(b.Node) })
 		if matched {
 			found = append(found, b)
 		}
