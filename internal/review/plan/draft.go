@@ -29,18 +29,14 @@ type subject struct {
 func (d Digester) draft(news []record.Event, level func(id string) source.Notify) record.Digest {
 	digest := record.Digest{At: d.Now, Sources: map[string]record.DigestSource{}}
 	said := map[subject]bool{}
-	describe := func(id string) {
-		if s := find(d.States, id); s != nil {
-			c := s.Pending
-			again := c != nil && c.Follows != nil && c.Follows.Text == c.Text && !c.Unstable
-			digest.Sources[id] = record.DigestSource{Name: s.Name, URL: s.URL, Again: again, HeldUntil: s.HeldUntil(d.Now)}
-		}
-	}
 	say := func(list *[]record.Event, e record.Event) {
 		*list = append(*list, e)
-		describe(e.Source)
+		if s := find(d.States, e.Source); s != nil {
+			digest.Sources[s.ID] = d.describe(s)
+		}
 	}
 
+	var notes []record.Event
 	for _, e := range news {
 		s := find(d.States, e.Source)
 		open := s != nil && s.Pending != nil && s.Pending.N == e.N
@@ -51,13 +47,13 @@ func (d Digester) draft(news []record.Event, level func(id string) source.Notify
 		case wanted == "" || wanted == source.NotifyAlerts && !e.IsAlert():
 		case e.Type == record.EventProposed && !open: // its end, or its successor, is news in its place
 		case e.Type == record.EventMargin && s != nil:
-			digest.Notes = addNote(digest.Notes, source.Host(s.URL), e)
-			describe(s.ID)
+			say(&notes, e)
 		default:
 			say(&digest.News, e)
 			said[subject{e.Source, e.Type, e.Lapse}] = true
 		}
 	}
+	digest.Notes = notesByHost(notes, func(id string) string { return source.Host(digest.Sources[id].URL) })
 
 	leased := Leased(d.Archive, "", d.Now)
 	for _, s := range d.States {
@@ -86,6 +82,12 @@ func (d Digester) draft(news []record.Event, level func(id string) source.Notify
 	}
 	slices.SortStableFunc(digest.Standing, func(a, b record.Event) int { return soonest(a.Until).Compare(soonest(b.Until)) })
 	return digest
+}
+
+func (d Digester) describe(s *record.State) record.DigestSource {
+	c := s.Pending
+	again := c != nil && c.Follows != nil && c.Follows.Text == c.Text && !c.Unstable
+	return record.DigestSource{Name: s.Name, URL: s.URL, Again: again, HeldUntil: s.HeldUntil(d.Now)}
 }
 
 // soonest orders times with "never" last.

@@ -31,17 +31,23 @@ func MergeNotes(a *record.Archive, old func(record.Event) bool) {
 	a.News = merged
 }
 
-// addNote adds what a source's margin did to its host's note.
-func addNote(notes []record.MarginNote, host string, e record.Event) []record.MarginNote {
-	i := slices.IndexFunc(notes, func(n record.MarginNote) bool { return n.Host == host })
-	if i < 0 {
-		i, notes = len(notes), append(notes, record.MarginNote{Host: host})
+// notesByHost sums up the notes on margins, once for each host.
+func notesByHost(events []record.Event, host func(id string) string) (notes []record.MarginNote) {
+	index, named := map[string]int{}, map[string]bool{}
+	for _, e := range events {
+		h := host(e.Source)
+		if _, known := index[h]; !known {
+			index[h], notes = len(notes), append(notes, record.MarginNote{Host: h})
+		}
+		note := &notes[index[h]]
+		if !named[e.Source] {
+			named[e.Source], note.Sources = true, append(note.Sources, e.Source)
+		}
+		// The pages of a host share their menus, so the most that moved on one page is nearer the truth than a sum.
+		sum := &note.Summary
+		sum.Added, sum.Removed = max(sum.Added, e.Summary.Added), max(sum.Removed, e.Summary.Removed)
+		addEdits(sum, e.Summary)
 	}
-	note, sum := &notes[i], &notes[i].Summary
-	note.Sources = union(note.Sources, []string{e.Source})
-	// The pages of a host share their menus, so the most that moved on one page is nearer the truth than a sum.
-	sum.Added, sum.Removed = max(sum.Added, e.Summary.Added), max(sum.Removed, e.Summary.Removed)
-	addEdits(sum, e.Summary)
 	return notes
 }
 

@@ -47,8 +47,7 @@ func (p *Publication) planRefs(ctx context.Context) {
 		p.cut(record.BranchPrefix+b.Branch, func() (record.Object, error) { return p.batchCommit(ctx, b) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(cuts.Restored)) {
-		// The forge keeps a closed pull request's commit. A push needs its parent too, to tell what origin has.
-		p.cut(name, func() (record.Object, error) { return cuts.Restored[name], p.Home.Fetch(ctx, 2, cuts.Restored[name]) })
+		p.restore(ctx, name, cuts.Restored[name])
 	}
 
 	spent := slices.DeleteFunc(plan.SpentRefs(archive, states, refs), func(name string) bool { return p.branches.tried[refChange{name, true}] })
@@ -75,6 +74,21 @@ func (p *Publication) cut(name string, commit func() (record.Object, error)) {
 		return
 	}
 	p.next.refs = append(p.next.refs, home.Ref{Name: name, Object: object})
+}
+
+// restore puts a deleted branch back from the commit that the forge keeps for its pull request. Where that is gone
+// too, there is nothing to reopen, and so no trouble.
+func (p *Publication) restore(ctx context.Context, name string, commit record.Object) {
+	if p.branches.tried[refChange{name: name}] {
+		return
+	}
+	const withParent = 2 // by which a push tells what origin has
+	if err := p.Home.Fetch(ctx, withParent, commit); err != nil {
+		p.branches.tried[refChange{name: name}] = true
+		p.Env.Note(name + " of a rejected version could not be put back: " + err.Error())
+		return
+	}
+	p.next.refs = append(p.next.refs, home.Ref{Name: name, Object: commit})
 }
 
 // peoplesWork returns those of the refs that hold a person's commit, and so are neither moved nor deleted. The digest

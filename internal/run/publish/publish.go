@@ -63,6 +63,8 @@ func New(a *session.Session, stop context.Context, isRun bool) *Publication {
 // Change records a command's change and all that follows from it, but for digests: those are a run's.
 func Change(ctx context.Context, a *session.Session, change func() error) error {
 	p := New(a, ctx, false)
+	ctx, cancel := Outlast(ctx) // an interruption must not leave the lease
+	defer cancel()
 	if err := p.Begin(ctx, change); err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func Event(e record.Event) string {
 	case record.EventOpened:
 		return version + " got its pull request."
 	case record.EventSuperseded:
-		return version + " gave way to newer text."
+		return version + " gave way to a later candidate."
 	case record.EventWithdrawn:
 		return fmt.Sprintf("The accepted text is back. %s (%s) was shown from %s, for up to %s.",
 			version, SummarySize(e.Summary), Moment(e.Since), period(e.Until.Sub(e.Since)))
