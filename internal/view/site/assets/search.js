@@ -4,7 +4,6 @@
 const sourcesAtOnce = 20;
 const linesAtOnce = 2;
 const longestLine = 400; // characters, past which the words far from a match are left out
-const perSource = 2 ** 32; // a source and a line make one number
 
 let latest; // the search that may still write to the page
 
@@ -41,41 +40,52 @@ const choose = start(async (choice) => {
   await more();
 });
 
-// candidates returns the sources that may match, by title, each with the lines to try or none for all.
+// candidates returns the sources that may match, by title, each with the places to try or none for all.
 async function candidates({ sources, shards }, words, gone) {
-  const lists = await Promise.all(words.terms().map((term) => lookUp(term, shards)));
-  lists.sort((a, b) => a.size - b.size);
-  const lines = new Map();
-  for (const place of lists[0] ?? []) {
-    if (!gone && place % 2 === 1 || !lists.every((list) => list.has(place))) continue;
-    const source = sources[Math.floor(place / perSource)];
-    if (!lines.has(source)) lines.set(source, []);
-    lines.get(source).push(Math.floor(place % perSource / 2));
+  const [first, ...others] = (await Promise.all(words.terms().map((term) => lookUp(term, shards)))).sort((a, b) => a.size - b.size);
+  const found = [];
+  for (const [source, entries] of first ?? []) {
+    let places = placesIn(entries).filter((place) => gone || place % 2 === 0);
+    for (const other of others) {
+      const also = new Set(places.length ? placesIn(other.get(source) ?? []) : []);
+      places = places.filter((place) => also.has(place));
+    }
+    if (places.length) found.push([sources[source], places]);
   }
   // The index does not list signs such as €.
-  const found = lists.length ? [...lines] : sources.filter((source) => gone || !source.removed).map((source) => [source]);
+  if (!first) for (const source of sources) if (gone || !source.removed) found.push([source]);
   const collator = new Intl.Collator(undefined, { numeric: true });
   return found.sort(([a], [b]) => collator.compare(a.title, b.title));
 }
 
-// lookUp returns the places of the terms that start so. index.go describes a shard.
+// lookUp returns, by source, the entries of the terms that start so. index.go describes a shard.
 async function lookUp({ key, start, whole }, shards) {
   const hash = [...key].reduce((hash, char) => (hash * 131 + char.codePointAt(0)) % 1_000_003, 0);
-  const places = new Set();
+  const entries = new Map();
   for (const row of await load(`search/${hash % shards}.js`)) {
     if (!row.startsWith(whole ? start + " " : start)) continue;
     for (const entry of row.split(" ").slice(1)) {
-      const [source, ...steps] = entry.split(",");
-      let place = parseInt(source, 36) * perSource;
-      for (const step of steps) places.add(place += parseInt(step, 36));
+      const source = parseInt(entry, 36);
+      if (!entries.has(source)) entries.set(source, []);
+      entries.get(source).push(entry);
     }
+  }
+  return entries;
+}
+
+// placesIn returns twice the index of each line that the entries name, plus one if it is gone.
+function placesIn(entries) {
+  const places = [];
+  for (const entry of entries) {
+    let place = 0;
+    for (const step of entry.split(",").slice(1)) places.push(place += parseInt(step, 36));
   }
   return places;
 }
 
-async function result([source, indexes], words, typed, gone) {
+async function result([source, places], words, typed, gone) {
   const { versions, lines, from, until } = await load(source.folder + "texts.js");
-  const hits = (indexes ?? [...lines.keys()]).filter((i) => (gone || !until[i]) && words.matches(lines[i]));
+  const hits = [...places ? new Set(places.map((place) => place >> 1)) : lines.keys()].filter((i) => (gone || !until[i]) && words.matches(lines[i]));
   if (!hits.length) return;
   hits.sort((a, b) => (until[b] || versions.length) - (until[a] || versions.length) || a - b);
 
