@@ -23,9 +23,6 @@ const DefaultBudget = 10 * time.Minute
 // leaseMargin is how long a lease outlasts the budget, for the run to record what it read.
 const leaseMargin = 10 * time.Minute
 
-// timeToSave is how long an interrupted run goes on saving. GitHub ends a cancelled step after 7.5 s.
-const timeToSave = 7 * time.Second
-
 // ErrInterrupted says that a run was stopped, and saved what it had read.
 var ErrInterrupted = errors.New("interrupted; what was read is saved, and the next run does the rest")
 
@@ -53,7 +50,7 @@ type job struct {
 // Run is the main job. It returns a result once the reads are recorded, even with an error in what came after.
 // When stop ends, reading ends and what was read is still recorded.
 func (a *Archive) Run(stop context.Context, o Options) (*Result, error) {
-	ctx, cancel := outlast(stop, timeToSave)
+	ctx, cancel := publish.Outlast(stop)
 	defer cancel()
 	if err := a.checkGlobs(o.Globs); err != nil {
 		return nil, err
@@ -102,16 +99,6 @@ func (a *Archive) Run(stop context.Context, o Options) (*Result, error) {
 		return result, errors.Join(err, ErrInterrupted)
 	}
 	return result, errors.Join(err, a.Home.Store.Compact())
-}
-
-// outlast returns a context that ends a while after stop.
-func outlast(stop context.Context, by time.Duration) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(stop))
-	forget := context.AfterFunc(stop, func() { time.AfterFunc(by, cancel) })
-	return ctx, func() {
-		forget()
-		cancel()
-	}
 }
 
 func (a *Archive) checkGlobs(globs []string) error {
