@@ -157,6 +157,7 @@ func TestSearchInChromium(t *testing.T) {
 		}
 		v.open("search.html#words=" + url.QueryEscape(typed))
 		v.await(`/^(Found|No line)/.test(`+all("#finding")+`)`, "true")
+		v.text(`document.querySelectorAll("details").forEach(more => more.open = true)`)
 		encoded, _ := json.Marshal(want)
 		v.await(`JSON.stringify([...document.querySelectorAll("li:has([href*='source=scripts']) p")].map(p => [...p.childNodes].map(n => n.textContent)))`, string(encoded))
 	}
