@@ -374,3 +374,18 @@ func TestALeaseAndADigestFromTheFutureBlockNothing(t *testing.T) {
 	equal(t, "digests", len(w.digests()), posted+1)
 	w.checkNothingTwice()
 }
+
+func TestOneRunWithTheClockAYearAheadPrunesNothing(t *testing.T) {
+	t.Parallel()
+	w, _ := newOnFake(t)
+	w.commit(map[string]string{"fineprint.toml": "retention = '90d'\n" + defaults})
+	w.watchAll("a")
+	w.run()
+	w.site.text("a", "Fee 2 for a") // the first text's evidence is no longer protected
+	w.nextDay()
+	w.clock.pass(365 * day)
+	w.run()
+	equal(t, "pruned by one run", len(w.events("a", record.EventPruned)), 0)
+	w.nextDay()
+	equal(t, "pruned once a second agrees", len(w.events("a", record.EventPruned)), 1)
+}

@@ -50,7 +50,7 @@ func TestPrune(t *testing.T) {
 			s.Evidence = append(s.Evidence, record.Evidence{N: n, Commit: record.Object(fmt.Sprint(n)), Size: 100, At: now.AddDate(0, 0, 10*n-80)})
 		}
 		var pruned []string
-		for _, e := range Prune([]*record.State{s}, source.Settings{Retention: row.retention, MaxSize: row.maxSize}, now) {
+		for _, e := range Prune([]*record.State{s}, source.Settings{Retention: row.retention, MaxSize: row.maxSize}, now.Add(-day), now) {
 			pruned = append(pruned, fmt.Sprint(e.N, " ", e.Detail))
 		}
 		prints(t, row.name, pruned, row.want)

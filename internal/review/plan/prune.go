@@ -9,9 +9,19 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
+// longestGap is how long after the last digest a run's clock is believed at once.
+const longestGap = 30 * 24 * time.Hour
+
 // Prune drops from the states the evidence that is older than the retention, and then the oldest of the rest until
 // it fits the size cap. Protected evidence is neither dropped nor counted.
-func Prune(states []*record.State, settings source.Settings, now time.Time) []record.Event {
+//
+// A clock that leapt ahead must destroy nothing, so after a long gap age is judged as of the last digest, until a
+// second run agrees on the date.
+func Prune(states []*record.State, settings source.Settings, lastDigest, now time.Time) []record.Event {
+	asOf := now
+	if !lastDigest.IsZero() && now.Sub(lastDigest) > longestGap {
+		asOf = lastDigest
+	}
 	type entry struct {
 		state *record.State
 		record.Evidence
@@ -31,7 +41,7 @@ func Prune(states []*record.State, settings source.Settings, now time.Time) []re
 	for _, e := range entries {
 		event := record.Event{At: now, Source: e.state.ID, Type: record.EventPruned, N: e.N, Size: e.Size}
 		switch {
-		case settings.Retention > 0 && now.Sub(e.At) > settings.Retention:
+		case settings.Retention > 0 && asOf.Sub(e.At) > settings.Retention:
 			event.Detail = record.PrunedByAge
 		case size > settings.MaxSize:
 			event.Detail = record.PrunedBySize

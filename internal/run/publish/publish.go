@@ -127,8 +127,8 @@ func (p *Publication) plan(ctx context.Context) error {
 		return nil
 	}
 
-	if p.digests.wanted && !p.View.OffBranch {
-		p.Tracker.Events = append(p.Tracker.Events, plan.Prune(p.Ledger.States, p.Config.Settings, now)...)
+	if p.digests.wanted && p.digests.cut == nil && !p.View.OffBranch { // its own digest must not vouch for a run's clock
+		p.Tracker.Events = append(p.Tracker.Events, plan.Prune(p.Ledger.States, p.Config.Settings, archive.DigestAt, now)...)
 	}
 	if p.ForgeDown == nil { // else a merge or closing that we cannot see may be why a branch is gone
 		p.planBatches(ctx)

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,7 +81,7 @@ func TestAFullDigestKeepsEverySection(t *testing.T) {
 
 func TestEveryEventHasItsOwnSentence(t *testing.T) {
 	said := map[string]bool{}
-	for _, kind := range append(eventTypes[:len(eventTypes):len(eventTypes)], record.EventChanged, record.EventMargin,
+	for _, kind := range append(slices.Clip(eventTypes), record.EventChanged, record.EventMargin,
 		record.EventValidatorsLied, record.EventRenamed, record.EventReviewOff, record.EventPagesRecovered) {
 		got := words.Event(record.Event{Type: kind, Detail: "It failed."})
 		if said[got] || got == string(kind)+"." || !strings.HasSuffix(got, ".") {
