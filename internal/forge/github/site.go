@@ -24,7 +24,7 @@ type remote struct {
 // parseRemote reports false for an address that no forge has, such as a folder.
 func parseRemote(address string) (remote, bool) {
 	u, err := origin.Parse(address)
-	if err != nil || u.Hostname() == "" {
+	if err != nil || len(u.Hostname()) < 2 { // one letter is a drive
 		return remote{}, false
 	}
 	parts := strings.FieldsFunc(u.Path, func(r rune) bool { return r == '/' })
