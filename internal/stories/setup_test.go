@@ -1,12 +1,17 @@
 package stories
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"net/netip"
 	"path/filepath"
 	"testing"
 
+	"fineprint.example/fineprint/internal/cli"
 	"fineprint.example/fineprint/internal/rig/forge"
 	"fineprint.example/fineprint/internal/run"
+	"fineprint.example/fineprint/internal/web/guard"
 )
 
 func TestAnEditorMakesAndMendsAClaim(t *testing.T) {
@@ -64,4 +69,17 @@ func TestInitProtectsSnapshotsInARepositoryWithItsOwnAttributes(t *testing.T) {
 	holds(t, w.ok("init"), "Added a rule to .gitattributes")
 	holds(t, w.git("check-attr", "text", "snapshots/a.txt", "notes.txt"), "snapshots/a.txt: text: unset", "notes.txt: text: set")
 	holds(t, w.ok("init"), "Kept .gitattributes")
+}
+
+func TestTryingASavedPageAsksNobody(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	w.adjust = func(app *cli.App) {
+		app.Env.Guard = &guard.Guard{Resolve: func(_ context.Context, host string) ([]netip.Addr, error) {
+			t.Errorf("%s was looked up", host)
+			return nil, errors.New("no such host")
+		}}
+	}
+	writeFile(t, filepath.Join(w.dir, "saved.html"), "<h1>Terms</h1>"+filler+`<iframe src="/more"></iframe>`)
+	holds(t, w.ok("try", "saved.html"), "valid account", "/more")
 }

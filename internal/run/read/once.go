@@ -35,7 +35,7 @@ func (w *Reader) Page(ctx context.Context, src *source.Source, o Once) (*Page, *
 	defer v.share.release()
 	v.options.Explain, v.options.ListLinks, v.earlier = true, true, func() string { return o.Earlier }
 	if o.Saved != nil {
-		v.parts[evidence.Part{}] = o.Saved
+		v.parts[evidence.Part{}], v.skipFrames = o.Saved, true // a saved page has no site to ask
 	}
 	result, failure := v.read(ctx, fetch.Request{URL: src.URL, Settings: src.Request, WithinDomain: o.WithinDomain})
 	page := &Page{Result: result, Followed: v.followed, visit: v}
