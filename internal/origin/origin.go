@@ -21,7 +21,7 @@ func Parse(text string) (*url.URL, error) {
 		return nil, ErrAddress
 	}
 	host, path, colon := strings.Cut(text, ":")
-	if !colon || strings.ContainsAny(host, `/\`) || filepath.VolumeName(text) != "" {
+	if onDrive := len(host) == 1 && strings.IndexAny(path, `/\`) == 0; !colon || strings.ContainsAny(host, `/\`) || onDrive {
 		path, err := filepath.Abs(text)
 		return &url.URL{Scheme: "file", Path: path}, err
 	}
