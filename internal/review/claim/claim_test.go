@@ -65,10 +65,16 @@ func accepts(text string) edit {
 	return func(s *record.State) { s.Accepted.Version, s.Accepted.Text = record.Version(text), record.Object(text) }
 }
 
-func reads(s *record.State) { _, _ = Refresh(s, on(0), load) }
+func reads(s *record.State) { _, _ = Refresh(s, on(0), unread(s)) }
 
-// load takes a text's object for the text itself.
-func load(o record.Object) (record.Text, error) { return record.PageText(string(o)), nil }
+// unread takes a text's object for the text itself.
+func unread(s *record.State) Texts {
+	texts := Texts{}
+	for _, object := range Unread(s) {
+		texts[object] = record.PageText(string(object))
+	}
+	return texts
+}
 
 func unaccepted(s *record.State) { s.Accepted = nil }
 func edited(s *record.State)     { s.Accepted.Edited = true }
@@ -77,7 +83,7 @@ func manual(s *record.State)     { s.Policy.Manual = true }
 func failing(s *record.State)    { s.Read.Outcome = record.Error }
 
 func mismatches(t *testing.T, s *record.State) []record.Event {
-	events, err := Refresh(s, on(0), load)
+	events, err := Refresh(s, on(0), unread(s))
 	if err != nil {
 		t.Fatal(err)
 	}

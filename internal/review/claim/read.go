@@ -2,6 +2,7 @@ package claim
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -12,8 +13,8 @@ import (
 // revision rises when a claim would read another thing from the same text, so that stored readings are made anew.
 const revision = 1
 
-// Loader returns a stored text.
-type Loader func(record.Object) (record.Text, error)
+// Texts holds stored texts by their object.
+type Texts map[record.Object]record.Text
 
 // Read holds a claim against a text: its pattern, else its quote, else what it says.
 func Read(c record.Claim, text record.Text) (record.Reading, error) {
@@ -23,11 +24,32 @@ func Read(c record.Claim, text record.Text) (record.Reading, error) {
 	return readWords(cmp.Or(c.Quote, c.Says), text), nil
 }
 
-// Refresh brings what each claim reads up to the accepted and the pending version, loading a text only when one of
-// them moved. It returns the new mismatches.
-func Refresh(s *record.State, now time.Time, load Loader) ([]record.Event, error) {
+// Unread returns the stored texts that Refresh needs. There are none unless a claim or a version moved.
+func Unread(s *record.State) []record.Object {
+	var unread []record.Object
+	for i := range s.Claims {
+		c := &s.Claims[i]
+		if c.Says == "" && c.Quote == "" {
+			continue
+		}
+		if hasAccepted(s) && !isCurrent(c.Accepted, s.Accepted.Version) {
+			unread = append(unread, s.Accepted.Text)
+		}
+		if hasAccepted(s) && c.Earlier != "" {
+			unread = append(unread, c.Earlier)
+		}
+		if s.Pending != nil && !isCurrent(c.Pending, s.Pending.Version) {
+			unread = append(unread, s.Pending.Text)
+		}
+	}
+	slices.Sort(unread)
+	return slices.Compact(unread)
+}
+
+// Refresh brings what each claim reads up to the accepted version and the candidate, given the texts that Unread
+// names. It returns the new mismatches.
+func Refresh(s *record.State, now time.Time, texts Texts) ([]record.Event, error) {
 	var events []record.Event
-	load = once(load)
 	for i := range s.Claims {
 		c := &s.Claims[i]
 		if c.Says == "" && c.Quote == "" {
@@ -40,7 +62,7 @@ func Refresh(s *record.State, now time.Time, load Loader) ([]record.Event, error
 			}
 		}
 		accepted, pending := c.Accepted, c.Pending
-		if err := refresh(s, c, load); err != nil {
+		if err := refresh(s, c, texts); err != nil {
 			return nil, err
 		}
 		if r := c.Accepted; r != nil && Contradicts(c, r) && (!sameFinding(accepted, r) || accepted.Version != r.Version) {
@@ -59,26 +81,19 @@ func sameFinding(a, b *record.Reading) bool {
 	return a != nil && a.Found == b.Found && a.Value == b.Value && a.Other == b.Other
 }
 
-func refresh(s *record.State, c *record.ClaimState, load Loader) (err error) {
-	stored := func(object record.Object) func() (record.Text, error) {
-		return func() (record.Text, error) { return load(object) }
-	}
+func refresh(s *record.State, c *record.ClaimState, texts Texts) (err error) {
 	// For a source that is not fetched, a paste is the newer word.
 	check := latestCheck(s, c)
 	switch pasted := check != nil && check.Text != "" && check.URL == s.URL; {
 	case pasted && (!hasAccepted(s) || s.Policy.Manual):
 		text := record.PageText(norm.NFC.String(check.Text))
-		c.Accepted, err = reading(c.Claim, c.Accepted, text.Version(), func() (record.Text, error) { return text, nil })
+		c.Accepted, err = reading(c.Claim, c.Accepted, text.Version(), text)
 		c.Stood = false // whoever pasted it judged what we say against it
 	case hasAccepted(s):
 		if c.Earlier != "" && c.Earlier != s.Accepted.Text && c.OnlySays() {
-			earlier, err := load(c.Earlier)
-			if err != nil {
-				return err
-			}
-			c.Stood = c.Stood || readWords(c.Says, earlier).Found
+			c.Stood = c.Stood || readWords(c.Says, texts[c.Earlier]).Found
 		}
-		c.Accepted, err = reading(c.Claim, c.Accepted, s.Accepted.Version, stored(s.Accepted.Text))
+		c.Accepted, err = reading(c.Claim, c.Accepted, s.Accepted.Version, texts[s.Accepted.Text])
 		c.Stood = c.Stood || err == nil && c.OnlySays() && c.Accepted.Found
 	default:
 		c.Accepted = nil
@@ -88,38 +103,22 @@ func refresh(s *record.State, c *record.ClaimState, load Loader) (err error) {
 		c.Pending = nil
 		return err
 	}
-	c.Pending, err = reading(c.Claim, c.Pending, s.Pending.Version, stored(s.Pending.Text))
+	c.Pending, err = reading(c.Claim, c.Pending, s.Pending.Version, texts[s.Pending.Text])
 	return err
 }
 
+func isCurrent(known *record.Reading, version record.Version) bool {
+	return known != nil && known.Version == version && known.Revision == revision
+}
+
 // reading returns the reading of a version: the known one, if that is it.
-func reading(c record.Claim, known *record.Reading, version record.Version, load func() (record.Text, error)) (*record.Reading, error) {
-	if known != nil && known.Version == version && known.Revision == revision {
+func reading(c record.Claim, known *record.Reading, version record.Version, text record.Text) (*record.Reading, error) {
+	if isCurrent(known, version) {
 		return known, nil
-	}
-	text, err := load()
-	if err != nil {
-		return nil, err
 	}
 	r, err := Read(c, text)
 	r.Version, r.Revision = version, revision
 	return &r, err
-}
-
-// once loads each text one time, however many claims read it.
-func once(load Loader) Loader {
-	var texts map[record.Object]record.Text
-	return func(object record.Object) (record.Text, error) {
-		if text, ok := texts[object]; ok {
-			return text, nil
-		}
-		text, err := load(object)
-		if texts == nil {
-			texts = map[record.Object]record.Text{}
-		}
-		texts[object] = text
-		return text, err
-	}
 }
 
 // ReadsAny reports whether a claim rests on any of these lines.

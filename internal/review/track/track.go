@@ -74,12 +74,9 @@ func (t *Tracker) NoticeClaims(s *record.State, now time.Time) {
 	}
 }
 
-// ReadClaims holds each claim against those of the source's texts that it has not seen.
-func (t *Tracker) ReadClaims(s *record.State, load claim.Loader, now time.Time) error {
-	if s.Removed {
-		return nil
-	}
-	mismatches, err := claim.Refresh(s, now, load)
+// ReadClaims holds each claim against the texts that claim.Unread names.
+func (t *Tracker) ReadClaims(s *record.State, texts claim.Texts, now time.Time) error {
+	mismatches, err := claim.Refresh(s, now, texts)
 	t.Events = append(t.Events, mismatches...)
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/claim"
 	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/text/diff"
 )
@@ -40,13 +41,25 @@ func (a *Session) examineTexts(ctx context.Context) error {
 		a.Tracker.Summarize(c, summaries[i])
 	}
 
-	now, load := a.Env.Now(), func(object record.Object) (record.Text, error) { return a.Text(ctx, object) }
 	for _, s := range a.Ledger.States {
-		if err := a.Tracker.ReadClaims(s, load, now); err != nil {
+		if err := a.readClaims(ctx, s); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (a *Session) readClaims(ctx context.Context, s *record.State) (err error) {
+	if s.Removed {
+		return nil
+	}
+	texts := claim.Texts{}
+	for _, object := range claim.Unread(s) {
+		if texts[object], err = a.Text(ctx, object); err != nil {
+			return err
+		}
+	}
+	return a.Tracker.ReadClaims(s, texts, a.Env.Now())
 }
 
 func (a *Session) summarize(ctx context.Context, c track.Comparison) (record.Summary, error) {
