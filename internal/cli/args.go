@@ -116,8 +116,8 @@ func (app *App) completePicks(*cobra.Command, []string, string) (picks []string,
 	_ = app.withLookup(ctx, func(archive *lookup.Lookup) error { // a shell has no use for an error
 		status, err := archive.Status(ctx, time.Time{})
 		for _, s := range status.Sources {
-			if s.Pending != nil {
-				picks = append(picks, s.ID+"@"+s.Pending.Version.Short())
+			if s.Candidate != nil {
+				picks = append(picks, s.ID+"@"+s.Candidate.Version.Short())
 			}
 		}
 		return err

@@ -45,7 +45,7 @@ func (app *App) accept() *cobra.Command {
 				accepted := []session.Pick{}
 				if len(picks) > 0 {
 					decision := run.Decision{Verdict: verdict, Note: note, Together: baselines && len(picks) > 1}
-					if accepted, err = archive.AcceptVersions(ctx, picks, decision); len(accepted) == 0 {
+					if accepted, err = archive.Accept(ctx, picks, decision); len(accepted) == 0 {
 						return err
 					}
 				}
@@ -83,7 +83,7 @@ func (app *App) askBaselines(states []*record.State, yes bool) ([]session.Pick, 
 	var picks []session.Pick
 	var list lines
 	for _, s := range states {
-		c := s.Pending
+		c := s.Candidate
 		picks = append(picks, session.Pick{ID: s.ID, Version: c.Version})
 		list.add("%-10s  %s@%s  +%d −%d lines  %s", c.Kind, s.ID, c.Version.Short(), c.Summary.Added, c.Summary.Removed, c.URL)
 	}

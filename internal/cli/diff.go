@@ -107,8 +107,8 @@ func (app *App) candidates(ctx context.Context, archive *lookup.Lookup, globs, p
 			shown.texts = append(shown.texts, terminal.Diff(r, app.color()))
 			return
 		}
-		c := changeOf(r.State, "", r.State.Pending.Version, r.Texts)
-		c.Kind, c.From = r.State.Pending.Kind, c.Accepted
+		c := changeOf(r.State, "", r.State.Candidate.Version, r.Texts)
+		c.Kind, c.From = r.State.Candidate.Kind, c.Accepted
 		shown.changes = append(shown.changes, c)
 	})
 	return shown, err
@@ -120,7 +120,7 @@ func eachReview(ctx context.Context, archive *lookup.Lookup, globs, pages []stri
 		return err
 	}
 	for _, s := range states {
-		if s.Pending == nil {
+		if s.Candidate == nil {
 			continue
 		}
 		review, err := archive.Review(ctx, s, pages...)

@@ -191,12 +191,12 @@ func (s *story) accept() {
 	s.with(func(a *run.Archive) error {
 		var picks []session.Pick
 		for _, state := range a.Ledger.States {
-			if state.Pending != nil {
-				picks = append(picks, session.Pick{ID: state.ID, Version: state.Pending.Version})
+			if state.Candidate != nil {
+				picks = append(picks, session.Pick{ID: state.ID, Version: state.Candidate.Version})
 			}
 		}
 		for _, pick := range picks {
-			if _, err := a.AcceptVersions(s.ctx, []session.Pick{pick}, run.Decision{Verdict: record.Substantive}); err != nil {
+			if _, err := a.Accept(s.ctx, []session.Pick{pick}, run.Decision{Verdict: record.Substantive}); err != nil {
 				return err
 			}
 			s.print(fmt.Sprintf("Accepted %s@%s\n", pick.ID, pick.Version.Short()))

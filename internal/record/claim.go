@@ -29,8 +29,8 @@ func (c Claim) OnlySays() bool { return c.Says != "" && c.Pattern == "" && c.Quo
 // ClaimState is a claim, what it reads, who vouched for it, and what people were last told of it.
 type ClaimState struct {
 	Claim
-	Accepted *Reading `json:"accepted,omitempty"`
-	Pending  *Reading `json:"pending,omitempty"`
+	Accepted  *Reading `json:"accepted,omitempty"`
+	Candidate *Reading `json:"pending,omitempty"`
 	// Stood is set once the words of a claim that only says were found in the accepted text.
 	Stood bool `json:"stood,omitempty"`
 	// Earlier is the text that was accepted when such a claim was first met or checked, until it was looked for there.

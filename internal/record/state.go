@@ -21,12 +21,12 @@ type State struct {
 	// SnapshotID is the former id under which the default branch still holds its snapshot.
 	SnapshotID string `json:"snapshot_id,omitempty"`
 
-	Observed *Sighting   `json:"observed,omitempty"` // the text last seen
-	Margin   Margin      `json:"margin,omitzero"`    // all else that the page last said
-	Collapse *Collapse   `json:"collapse,omitempty"` // a much shorter text that awaits its second read
-	Accepted *Acceptance `json:"accepted,omitempty"` // the text on the default branch
-	Pending  *Candidate  `json:"pending,omitempty"`  // the open candidate
-	Check    *Check      `json:"check,omitempty"`    // the latest editorial check
+	Observed  *Sighting   `json:"observed,omitempty"` // the text last seen
+	Margin    Margin      `json:"margin,omitzero"`    // all else that the page last said
+	Collapse  *Collapse   `json:"collapse,omitempty"` // a much shorter text that awaits its second read
+	Accepted  *Acceptance `json:"accepted,omitempty"` // the text on the default branch
+	Candidate *Candidate  `json:"pending,omitempty"`  // the open candidate
+	Check     *Check      `json:"check,omitempty"`    // the latest editorial check
 
 	Candidates int          `json:"candidates,omitempty"` // how many were ever cut
 	Rejected   []Candidate  `json:"rejected,omitempty"`   // since the last acceptance
@@ -142,16 +142,12 @@ type Candidate struct {
 	Commit Object `json:"commit,omitempty"`
 	Edited bool   `json:"edited,omitempty"`
 	Pull   int    `json:"pull,omitempty"`
-	// Base is the commit that its branch was cut on, so that a deleted branch can be made again.
-	Base Object `json:"base,omitempty"`
 	// Batch is the pull request that offers it together with others. Such a candidate has no branch and no Pull.
 	Batch int `json:"batch,omitempty"`
 	// Written stands for the claims, labels and reviewers that its pull request was last brought in line with.
 	Written string `json:"written,omitempty"`
 	// Answered is set once the pull request of a rejected candidate has its reply.
 	Answered bool `json:"answered,omitempty"`
-	// Outdated is set when that reply says that the page has moved on.
-	Outdated bool `json:"outdated,omitempty"`
 }
 
 // AnyPull returns the pull request that offers the candidate, alone or in a batch.
@@ -254,10 +250,10 @@ func (s *State) AcceptedText() Object {
 
 // Deadline returns when the open candidate must have been reviewed. Only a change has one.
 func (s *State) Deadline() (time.Time, bool) {
-	if s.Pending == nil || s.Pending.Kind != KindChange {
+	if s.Candidate == nil || s.Candidate.Kind != KindChange {
 		return time.Time{}, false
 	}
-	return s.Pending.Since.Add(s.Policy.ReviewWithin.Duration()), true
+	return s.Candidate.Since.Add(s.Policy.ReviewWithin.Duration()), true
 }
 
 // PullsPerDay is how many pull requests one source may get in 24 hours. The next one waits.
@@ -265,7 +261,7 @@ const PullsPerDay = 3
 
 // HeldUntil returns when the open candidate may get its pull request, if PullsPerDay holds it back, or else zero.
 func (s *State) HeldUntil(now time.Time) time.Time {
-	if s.Pending == nil || s.Pending.AnyPull() != 0 || len(s.Opened) < PullsPerDay {
+	if s.Candidate == nil || s.Candidate.AnyPull() != 0 || len(s.Opened) < PullsPerDay {
 		return time.Time{}
 	}
 	if until := s.Opened[0].Add(24 * time.Hour); until.After(now) && !InFuture(s.Opened[0], now) {

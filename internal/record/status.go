@@ -28,21 +28,21 @@ type Status struct {
 
 // SourceStatus is one source at one time.
 type SourceStatus struct {
-	ID           string          `json:"id"`
-	Name         string          `json:"name"`
-	URL          string          `json:"url"`
-	Manual       bool            `json:"manual"`
-	TellOnly     bool            `json:"tell_only"` // review = false
-	Outcome      *Outcome        `json:"outcome"`   // of the last read
-	Reason       Reason          `json:"reason"`
-	Message      string          `json:"message"` // of the failure; may quote watched text
-	LastGoodRead *time.Time      `json:"last_good_read"`
-	Pages        int             `json:"pages"`
-	FailedPages  int             `json:"failed_pages"`
-	ChangedPages int             `json:"changed_pages"` // in the last read
-	Accepted     *AcceptedStatus `json:"accepted"`
-	Pending      *PendingStatus  `json:"pending"`
-	Claims       []ClaimStatus   `json:"claims"`
+	ID           string           `json:"id"`
+	Name         string           `json:"name"`
+	URL          string           `json:"url"`
+	Manual       bool             `json:"manual"`
+	TellOnly     bool             `json:"tell_only"` // review = false
+	Outcome      *Outcome         `json:"outcome"`   // of the last read
+	Reason       Reason           `json:"reason"`
+	Message      string           `json:"message"` // of the failure; may quote watched text
+	LastGoodRead *time.Time       `json:"last_good_read"`
+	Pages        int              `json:"pages"`
+	FailedPages  int              `json:"failed_pages"`
+	ChangedPages int              `json:"changed_pages"` // in the last read
+	Accepted     *AcceptedStatus  `json:"accepted"`
+	Candidate    *CandidateStatus `json:"pending"`
+	Claims       []ClaimStatus    `json:"claims"`
 }
 
 // Checked reports whether an editorial check covers any of the source's claims.
@@ -58,8 +58,8 @@ type AcceptedStatus struct {
 	Edited  bool      `json:"edited"`
 }
 
-// PendingStatus is the open candidate.
-type PendingStatus struct {
+// CandidateStatus is the open candidate.
+type CandidateStatus struct {
 	Version   Version    `json:"version"`
 	Kind      Kind       `json:"kind"`
 	Since     time.Time  `json:"since"`

@@ -112,8 +112,8 @@ func (a *Archive) tryClaim(ctx context.Context, id string, c record.Claim) ([]st
 		return readings, nil
 	}
 	var waiting record.Object
-	if s.Pending != nil {
-		waiting = s.Pending.Text
+	if s.Candidate != nil {
+		waiting = s.Candidate.Text
 	}
 	for _, text := range []struct {
 		object record.Object

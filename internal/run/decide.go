@@ -25,17 +25,17 @@ func (a *Archive) picked(pick session.Pick) (*record.State, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case s.Pending != nil && pick.Is(s.Pending.Version):
+	case s.Candidate != nil && pick.Is(s.Candidate.Version):
 		return s, nil
 	case s.Accepted != nil && pick.Is(s.Accepted.Version):
 		return nil, fmt.Errorf("%s: version %s is accepted already", s.ID, pick.Version.Short())
 	case slices.ContainsFunc(s.Rejected, func(c record.Candidate) bool { return pick.Is(c.Version) }):
 		return nil, fmt.Errorf("%s: version %s was rejected; undo that with fineprint reject --undo", s.ID, pick.Version.Short())
-	case s.Pending == nil:
+	case s.Candidate == nil:
 		return nil, fmt.Errorf("%s has no open candidate", s.ID)
 	}
 	return nil, fmt.Errorf("%s: version %s is not the open candidate, which is %s; read it with fineprint diff",
-		s.ID, pick.Version.Short(), s.Pending.Version.Short())
+		s.ID, pick.Version.Short(), s.Candidate.Version.Short())
 }
 
 // Baselines returns the sources whose open candidate is a baseline or a rebaseline, and is as a run cut it.
@@ -57,9 +57,9 @@ type Decision struct {
 	Together bool
 }
 
-// AcceptVersions moves the default branch to the picked versions, or to none of them if one is not an open candidate.
+// Accept moves the default branch to the picked versions, or to none of them if one is not an open candidate.
 // On a forge it merges their pull requests, and returns those that it had merged when one fails.
-func (a *Archive) AcceptVersions(ctx context.Context, picks []session.Pick, d Decision) ([]session.Pick, error) {
+func (a *Archive) Accept(ctx context.Context, picks []session.Pick, d Decision) ([]session.Pick, error) {
 	if err := a.prepareMove(ctx); err != nil {
 		return nil, err
 	}
@@ -71,12 +71,12 @@ func (a *Archive) AcceptVersions(ctx context.Context, picks []session.Pick, d De
 		if err != nil {
 			return nil, err
 		}
-		if s.Pending.Edited {
+		if s.Candidate.Edited {
 			return nil, fmt.Errorf("%s: the candidate's branch was edited by hand; reject it, and a clean one follows", s.ID)
 		}
 		if !chosen[s] {
-			chosen[s], states, exact = true, append(states, s), append(exact, session.Pick{ID: s.ID, Version: s.Pending.Version})
-			d.Together = d.Together || s.Pending.Pull == 0
+			chosen[s], states, exact = true, append(states, s), append(exact, session.Pick{ID: s.ID, Version: s.Candidate.Version})
+			d.Together = d.Together || s.Candidate.Pull == 0
 		}
 	}
 	done, err := a.accept(ctx, states, d)
@@ -114,7 +114,7 @@ func (a *Archive) accept(ctx context.Context, states []*record.State, d Decision
 	message := snapshot.Decision{Verdict: d.Verdict, Note: d.Note, Asker: a.Who()}.Message
 	if a.Forge != nil && !d.Together {
 		for i, s := range states {
-			if err := a.merge(ctx, s.Pending.Pull, s.Pending.Commit, d.Verdict, message(states[i:i+1])); err != nil {
+			if err := a.merge(ctx, s.Candidate.Pull, s.Candidate.Commit, d.Verdict, message(states[i:i+1])); err != nil {
 				return i, fmt.Errorf("%s: %w", s.ID, err)
 			}
 		}
@@ -122,7 +122,7 @@ func (a *Archive) accept(ctx context.Context, states []*record.State, d Decision
 	}
 
 	for _, s := range states {
-		if err := a.NeedText(ctx, s.Pending.Text); err != nil {
+		if err := a.NeedText(ctx, s.Candidate.Text); err != nil {
 			return 0, err
 		}
 	}
@@ -192,12 +192,12 @@ func (a *Archive) Reject(ctx context.Context, pick session.Pick) (session.Pick, 
 	if err = cmp.Or(err, a.needPerson()); err != nil {
 		return session.Pick{}, err
 	}
-	id, c := s.ID, *s.Pending
+	id, c := s.ID, *s.Candidate
 	if err := a.onPull(c.Pull, func() error { return a.Forge.Reject(ctx, c.Pull) }); err != nil {
 		return session.Pick{}, err
 	}
 	return session.Pick{ID: id, Version: c.Version}, publish.Change(ctx, a.Session, func() error {
-		if s := a.Ledger.Ensure(id); s.Pending != nil && s.Pending.N == c.N {
+		if s := a.Ledger.Ensure(id); s.Candidate != nil && s.Candidate.N == c.N {
 			a.Tracker.Reject(s, a.Who(), a.Env.Now())
 		}
 		return nil

@@ -39,7 +39,7 @@ func resultOf(s *record.State, failure *record.Failure) SourceResult {
 	case s.Policy.TellOnly:
 		result.Kind = record.KindChange
 	default:
-		result.Kind = s.Pending.Kind
+		result.Kind = s.Candidate.Kind
 	}
 	return result
 }

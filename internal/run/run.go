@@ -58,7 +58,7 @@ func (a *Archive) Run(stop context.Context, o Options) (*Result, error) {
 	if a.Access.Publish && a.Forge == nil {
 		a.Env.Note("publishing branches only: pull requests and the digest issue need GITHUB_TOKEN and an origin on a forge")
 	}
-	j, publication := &job{Archive: a, Options: o}, publish.New(a.Session, stop, true)
+	j, publication := &job{Archive: a, Options: o}, publish.New(stop, a.Session, true)
 
 	// 1. Decisions were taken in on opening. A claim that expired while no run came must be said to have, before a read
 	// renews it.

@@ -54,7 +54,7 @@ func TestManyBaselinesAreOneMerge(t *testing.T) {
 			equal(t, "pull requests", len(pulls), 1)
 			holds(t, pulls[0].Body, "8 baselines", "[p7]", "The minimum term is 12 months.")
 			holds(t, w.lastDigest(), "8 baselines wait in one pull request")
-			equal(t, "a member's pull request", *w.status("p7").Pending.Pull, pulls[0].Number)
+			equal(t, "a member's pull request", *w.status("p7").Candidate.Pull, pulls[0].Number)
 		}
 
 		// One moves on, one is removed, and one is rejected by itself.

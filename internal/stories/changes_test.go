@@ -59,7 +59,7 @@ func TestAnyTwoTextsCanBeCompared(t *testing.T) {
 	equal(t, "from a time until now", w.moves("a", "--from", times[1]), "a: Fee … for a 3>4")
 	equal(t, "from the accepted text", w.moves("a", "--to", times[0]), "a: Fee … for a 1>2")
 	equal(t, "between two pastes", w.moves("app", "--from", times[0]), "app: Fee $2>$4")
-	holds(t, w.ok("diff", "a", "--from", w.status("a").Pending.Version.Short(), "--to", "accepted"), "- Fee 4 for a\n+ Fee 1 for a")
+	holds(t, w.ok("diff", "a", "--from", w.status("a").Candidate.Version.Short(), "--to", "accepted"), "- Fee 4 for a\n+ Fee 1 for a")
 	holds(t, w.call("diff", "--from", times[0]).stderr, "one source")
 }
 

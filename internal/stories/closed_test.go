@@ -30,7 +30,7 @@ func TestAClosedPullRequestIsNoDeadEnd(t *testing.T) {
 		change := func(fee int) int {
 			w.site.text("a", fmt.Sprint("Fee ", fee, " for a"))
 			w.expect("a", "changed change")
-			return *w.status("a").Pending.Pull
+			return *w.status("a").Candidate.Pull
 		}
 		superseded, rejected := change(2), change(3)
 		holds(t, w.pull(superseded).Body, "Superseded", linkTo(rejected))
@@ -45,7 +45,7 @@ func TestAClosedPullRequestIsNoDeadEnd(t *testing.T) {
 		lacks(t, w.pull(rejected).Body, "Decide by")
 		must(t, w.forge.Reopen(rejected))
 		w.expect("a", "changed change")
-		equal(t, "its pull request", *w.status("a").Pending.Pull, rejected)
+		equal(t, "its pull request", *w.status("a").Candidate.Pull, rejected)
 		holds(t, w.pull(rejected).Body, "Decide by")
 		lacks(t, w.pull(rejected).Body, "Rejected")
 
@@ -116,7 +116,7 @@ func TestAnOpenPullRequestFollowsEditsToItsSource(t *testing.T) {
 		w.settled("a")
 		w.site.text("a", "Fee 2 for a")
 		w.nextDay()
-		number := *w.status("a").Pending.Pull
+		number := *w.status("a").Candidate.Pull
 		w.watch("a", "labels = 'legal'\n[[claim]]\nid = 'fee'\nsays = '1'\npattern = 'Fee (\\d+)'")
 		w.run()
 		holds(t, w.pull(number).Body, "⚠️", "fee")

@@ -47,12 +47,12 @@ func TestTheWholeCycle(t *testing.T) {
 		equal(t, "what was posted", w.posted(), posted)
 		equal(t, "the last good read", *w.status(id).LastGoodRead, w.clock.Now())
 
-		olderPull := w.status(id).Pending.Pull
+		olderPull := w.status(id).Candidate.Pull
 		fee("14,90 €")
 		newer := w.expect(id, "changed change")
 		seen := w.clock.Now()
 		equal(t, "branches", w.branches(), "shop--terms-3")
-		equal(t, "the review clock", w.status(id).Pending.Since, since)
+		equal(t, "the review clock", w.status(id).Candidate.Since, since)
 		w.fails([]string{"accept", pick(id, older.Version)}, "not the open candidate")
 		if w.forge != nil {
 			equal(t, "the older pull request", w.pull(*olderPull).State, forge.Closed)
@@ -106,7 +106,7 @@ func TestEveryWayToMergeAccepts(t *testing.T) {
 		w.watchAll("merge", "squash", "rebase")
 		read := w.run()
 		for _, method := range []forge.Method{forge.Merge, forge.Squash, forge.Rebase} {
-			number := *w.status(string(method)).Pending.Pull
+			number := *w.status(string(method)).Candidate.Pull
 			if method == forge.Squash {
 				w.forge.Label(number, "cosmetic")
 				w.forge.Approve(number)
@@ -133,7 +133,7 @@ func TestCommandsMergeAndClosePullRequests(t *testing.T) {
 	onForges(t, func(t *testing.T, w *world) {
 		w.watchAll("a", "b")
 		read := w.run()
-		a, b := *w.status("a").Pending.Pull, *w.status("b").Pending.Pull
+		a, b := *w.status("a").Candidate.Pull, *w.status("b").Candidate.Pull
 		w.env["GITHUB_ACTOR"] = "editor"
 		w.ok("accept", pick("a", read["a"].Version), "--cosmetic")
 		equal(t, "accepted", w.pull(a).State, forge.Merged)

@@ -248,7 +248,7 @@ func TestANoticeSaysWhatChangedToThoseWhoWantIt(t *testing.T) {
 
 	terms("alerts", "$19", "may")
 	holds(t, postsOfADay("alerts all")["alerts"], "Alert on “train”", "[shall not → may]")
-	equal(t, "its labels", fmt.Sprint(w.pull(*w.status("alerts").Pending.Pull).Labels), "[alert]")
+	equal(t, "its labels", fmt.Sprint(w.pull(*w.status("alerts").Candidate.Pull).Labels), "[alert]")
 
 	w.clock.pass(8 * day)
 	holds(t, postsOfADay("all news")["all"], "Still waiting for review\n- Vendor all")

@@ -51,7 +51,7 @@ func opensWhole(t *testing.T, format int) {
 	var status []string
 	for _, s := range decode[record.Status](t, w.ok("status", "--json")).Sources {
 		status = append(status, strings.Join(strings.Fields(fmt.Sprint(
-			s.ID, " ", orZero(s.Outcome), " ", orZero(s.Pending).Kind, " ", s.Pages, " ", s.Claims[0].Confirmed, " ", s.Claims[0].CheckedAt != nil)), " "))
+			s.ID, " ", orZero(s.Outcome), " ", orZero(s.Candidate).Kind, " ", s.Pages, " ", s.Claims[0].Confirmed, " ", s.Claims[0].CheckedAt != nil)), " "))
 	}
 	equal(t, "the status", strings.Join(status, "\n"), `changed changed change 1 true false
 checked 0 true true
@@ -60,7 +60,7 @@ legal changed change 3 true false
 new changed baseline 1 false false
 quiet unchanged 1 true false
 rejected unreadable 1 true false`)
-	equal(t, "pending on the first day", w.status("changed", "--at", firstDay).Pending, nil)
+	equal(t, "pending on the first day", w.status("changed", "--at", firstDay).Candidate, nil)
 	holds(t, w.ok("log"), "was rejected by editor", "Checked by editor (the app)", "the new text says “2”")
 	equal(t, "an observed text", w.ok("show", "changed", "--observed"), "Fee 2\n")
 	equal(t, "an earlier one", w.ok("show", "changed", "--observed", "--at", firstDay), "Fee 1 for changed\n")

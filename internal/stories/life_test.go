@@ -52,13 +52,13 @@ func TestARenameKeepsEverything(t *testing.T) {
 				equal(t, "reads", len(w.run()), 0)
 				after := w.status("acme/terms")
 				equal(t, "accepted", *after.Accepted, *before.Accepted)
-				equal(t, "waiting", fmt.Sprint(after.Pending.Version, after.Pending.Kind, after.Pending.Deadline),
-					fmt.Sprint(before.Pending.Version, record.KindChange, before.Pending.Deadline))
+				equal(t, "waiting", fmt.Sprint(after.Candidate.Version, after.Candidate.Kind, after.Candidate.Deadline),
+					fmt.Sprint(before.Candidate.Version, record.KindChange, before.Candidate.Deadline))
 				equal(t, "checked", *after.Claims[0].CheckedAt, *before.Claims[0].CheckedAt)
 				equal(t, "branches", w.branches(), "acme--terms-3")
 				holds(t, w.ok("accept", "--baselines", "--yes"), "No baseline waits")
 				holds(t, w.ok("diff", "acme/terms"), "Fee 1", "Fee 2")
-				w.fails([]string{"accept", pick("a", after.Pending.Version)}, `was renamed to "acme/terms"`)
+				w.fails([]string{"accept", pick("a", after.Candidate.Version)}, `was renamed to "acme/terms"`)
 
 				w.accept("acme/terms")
 				w.expect("acme/terms", "unchanged")
@@ -107,8 +107,8 @@ func TestADecisionOnTheOldIDCountsAfterARename(t *testing.T) {
 	w.site.text("merged", "Fee 2")
 	w.site.text("closed", "Back soon")
 	second := w.nextDay()["merged"].Version
-	must(t, w.forge.Merge(*w.status("merged").Pending.Pull, forge.Squash))
-	w.forge.Close(*w.status("closed").Pending.Pull)
+	must(t, w.forge.Merge(*w.status("merged").Candidate.Pull, forge.Squash))
+	w.forge.Close(*w.status("closed").Candidate.Pull)
 	w.rename("merged", "new/merged")
 	w.rename("closed", "new/closed")
 
@@ -169,7 +169,7 @@ func TestASourceWithoutReviewOnlyTells(t *testing.T) {
 		w.expect("a", "changed change")
 
 		status := w.status("a")
-		equal(t, "candidate, claims and branches", fmt.Sprint(status.Pending, len(status.Claims), w.branches()), "<nil> 0")
+		equal(t, "candidate, claims and branches", fmt.Sprint(status.Candidate, len(status.Claims), w.branches()), "<nil> 0")
 		equal(t, "changes in the log", len(w.events("a", record.EventChanged)), 2)
 		equal(t, "the evidence", w.prove("a", changedAt).file("response.txt"), "Fee $2\n")
 		w.whole()
@@ -217,7 +217,7 @@ func TestAnotherBranchRemovesPrunesAndRestartsNothing(t *testing.T) {
 	w.expect("a", "changed change")
 	equal(t, "removals", len(w.events("", record.EventRemoved)), 0)
 	equal(t, "the evidence", w.git("for-each-ref", record.EvidencePrefix), evidence)
-	equal(t, "the clock", w.status("a").Pending.Since, since)
+	equal(t, "the clock", w.status("a").Candidate.Since, since)
 	equal(t, "the claim", w.status("a").Claims[0].Reason, record.LapseOverdue)
 }
 
@@ -241,7 +241,7 @@ func TestAClockThatWasAheadRenewsNothingAndBlocksNothing(t *testing.T) {
 		results := w.run()
 		equal(t, "the next read", summary(results["a"]), "unchanged")
 		equal(t, "renews it", *w.status("a").LastGoodRead, w.clock.Now())
-		equal(t, "the review clock is running", w.status("b").Pending.Since.After(w.clock.Now()), false)
+		equal(t, "the review clock is running", w.status("b").Candidate.Since.After(w.clock.Now()), false)
 		holds(t, w.ok("log"), "a clock was ahead")
 		if w.forge != nil {
 			holds(t, w.lastDigest(), "a clock was ahead")
@@ -250,7 +250,7 @@ func TestAClockThatWasAheadRenewsNothingAndBlocksNothing(t *testing.T) {
 		}
 		w.site.text("a", "Fee 3")
 		w.expect("a", "changed change")
-		equal(t, "yesterday", w.status("a", "--at", w.clock.Now().Add(-time.Hour).Format(time.RFC3339)).Pending, nil)
+		equal(t, "yesterday", w.status("a", "--at", w.clock.Now().Add(-time.Hour).Format(time.RFC3339)).Candidate, nil)
 		w.whole()
 	}
 }

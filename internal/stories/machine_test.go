@@ -355,9 +355,9 @@ func (m *machine) check() bool {
 	offered := map[int][]string{}
 	for i, s := range decode[record.Status](m.t, m.bare("show", record.LedgerBranch+":status.json")).Sources {
 		m.checkPage(m.pages[i], s, snapshots[s.ID])
-		if s.Pending != nil {
-			offered[*s.Pending.Pull] = append(offered[*s.Pending.Pull], "snapshots/"+s.ID+".json")
-			equal(m.t, s.ID+" has an open pull request", slices.ContainsFunc(open, func(p forge.Pull) bool { return p.Number == *s.Pending.Pull }), true)
+		if s.Candidate != nil {
+			offered[*s.Candidate.Pull] = append(offered[*s.Candidate.Pull], "snapshots/"+s.ID+".json")
+			equal(m.t, s.ID+" has an open pull request", slices.ContainsFunc(open, func(p forge.Pull) bool { return p.Number == *s.Candidate.Pull }), true)
 		}
 	}
 	equal(m.t, "open pull requests", len(open), len(offered))
@@ -397,7 +397,7 @@ func (m *machine) checkPage(p *page, s record.SourceStatus, snapshot string) {
 		equal(m.t, p.id+": the accepted text", *s.Outcome, record.Unchanged)
 	default:
 		equal(m.t, p.id+": other text", *s.Outcome, record.Changed)
-		equal(m.t, p.id+": its candidate", s.Pending.Version, p.version())
+		equal(m.t, p.id+": its candidate", s.Candidate.Version, p.version())
 	}
 
 	var lastGood time.Time

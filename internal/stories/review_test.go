@@ -27,7 +27,7 @@ func TestAWithdrawnVersionThatReturnsIsUnstable(t *testing.T) {
 
 		other()
 		w.expect("a", "changed change")
-		equal(t, "the old clock", w.status("a").Pending.Since, since)
+		equal(t, "the old clock", w.status("a").Candidate.Since, since)
 		for i, flip := range []func(){accepted, other, accepted, accepted} {
 			flip()
 			w.nextDay()
@@ -48,7 +48,7 @@ func TestARejectedVersionIsUnreadable(t *testing.T) {
 		w.settled("a")
 		w.site.text("a", "Please come back later")
 		wall := w.expect("a", "changed change")
-		since, pull := w.clock.Now(), w.status("a").Pending.Pull
+		since, pull := w.clock.Now(), w.status("a").Candidate.Pull
 		w.reject("a")
 		equal(t, "by", w.events("a", record.EventRejected)[0].By, "editor")
 		for range 3 {
@@ -68,7 +68,7 @@ func TestARejectedVersionIsUnreadable(t *testing.T) {
 			must(t, w.forge.Reopen(*pull))
 		}
 		w.expect("a", "changed change")
-		equal(t, "the clock after reopening", w.status("a").Pending.Since, since)
+		equal(t, "the clock after reopening", w.status("a").Candidate.Since, since)
 		equal(t, "branches", w.branches(), "a-2")
 		w.whole()
 	})
@@ -92,7 +92,7 @@ func TestARevertIsAnAcceptance(t *testing.T) {
 		status := w.status("a")
 		equal(t, "accepted", status.Accepted.Version, first)
 		equal(t, "edited", status.Accepted.Edited, false)
-		equal(t, "pending", status.Pending.Version, second)
+		equal(t, "pending", status.Candidate.Version, second)
 		equal(t, "branches", w.branches(), "a-3")
 		equal(t, "its parent", w.git("rev-parse", "fineprint/change/a-3^"), w.git("rev-parse", "main"))
 		w.accept("a")
@@ -133,7 +133,7 @@ func TestAnOldCandidateThatIsMergedIsAccepted(t *testing.T) {
 		w.expect("a", "changed change")
 		status := w.status("a")
 		equal(t, "accepted", status.Accepted.Version, old)
-		equal(t, "the clock", status.Pending.Since, seen)
+		equal(t, "the clock", status.Candidate.Since, seen)
 		equal(t, "branches", w.branches(), "a-4")
 		w.whole()
 	})
@@ -243,7 +243,7 @@ func TestOtherTextAtANewAddressIsNeverAcceptedInBulk(t *testing.T) {
 	equal(t, "the read", summary(w.run()["a"]), "changed change")
 	holds(t, w.ok("accept", "--baselines", "--yes"), "No baseline waits")
 	holds(t, w.ok("diff", "a"), "Fee 1", "Fee 9")
-	equal(t, "it has a deadline", w.status("a").Pending.Deadline != nil, true)
+	equal(t, "it has a deadline", w.status("a").Candidate.Deadline != nil, true)
 }
 
 func TestAnAcceptanceKeepsItsNote(t *testing.T) {
@@ -262,7 +262,7 @@ func TestWhenTheSecondMergeFailsTheFirstIsReported(t *testing.T) {
 	w, hub := newOnFake(t)
 	w.watchAll("a", "b")
 	results := w.run()
-	refused := fmt.Sprintf("/pulls/%d/merge", *w.status("b").Pending.Pull)
+	refused := fmt.Sprintf("/pulls/%d/merge", *w.status("b").Candidate.Pull)
 	hub.Intercept(func(call fakehub.Call, serve func()) *fakehub.Fault {
 		if strings.HasSuffix(call.Path, refused) {
 			return &fakehub.Fault{Status: http.StatusForbidden}
@@ -297,7 +297,7 @@ func TestARebaselineNeedsProof(t *testing.T) {
 			w.site.html("a", page(c.fee, c.note))
 			w.watch("a", `exclude = ".note"`)
 			w.expect("a", c.want)
-			equal(t, "has a deadline", w.status("a").Pending.Deadline != nil, c.want == "changed change")
+			equal(t, "has a deadline", w.status("a").Candidate.Deadline != nil, c.want == "changed change")
 		})
 	}
 
@@ -311,6 +311,6 @@ func TestARebaselineNeedsProof(t *testing.T) {
 		w.expect("a", "changed rebaseline")
 		w.site.html("a", page("1", "b"))
 		w.expect("a", "changed change")
-		equal(t, "the clock", w.status("a").Pending.Since, w.clock.Now())
+		equal(t, "the clock", w.status("a").Candidate.Since, w.clock.Now())
 	})
 }

@@ -143,7 +143,7 @@ func TestAForkCannotPassForACandidate(t *testing.T) {
 		ours := w.openPulls()[0]
 		w.forge.Close(w.forge.OpenFromFork(ours.Branch, ours.Title, ours.Body))
 		w.expect("a", "changed baseline")
-		equal(t, "its pull request", *w.status("a").Pending.Pull, ours.Number)
+		equal(t, "its pull request", *w.status("a").Candidate.Pull, ours.Number)
 	})
 }
 
@@ -152,7 +152,7 @@ func TestReadingGoesOnWhileTheForgeDoesNotAnswer(t *testing.T) {
 	w, hub := newOnFake(t)
 	w.watchAll("a", "b")
 	w.run()
-	must(t, w.forge.Merge(*w.status("a").Pending.Pull, forge.Squash))
+	must(t, w.forge.Merge(*w.status("a").Candidate.Pull, forge.Squash))
 	w.site.text("b", "Fee 2")
 	hub.Intercept(func(call fakehub.Call, _ func()) *fakehub.Fault {
 		if call.Push() {
@@ -307,7 +307,7 @@ func TestTheEndOfTheAPIVersionIsAnnouncedAndStopsNothing(t *testing.T) {
 	w.watchAll("a")
 	w.run()
 	holds(t, w.lastDigest(), "GitHub ends the version of its API")
-	first := *w.status("a").Pending.Pull
+	first := *w.status("a").Candidate.Pull
 	w.reject("a")
 	w.site.text("a", "Fee 2 for a")
 	w.nextDay()

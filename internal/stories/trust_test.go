@@ -47,7 +47,7 @@ func TestACollapseIsBelievedOnItsSecondRead(t *testing.T) {
 	w.expect("a", "unreadable collapsed")
 	first := w.clock.Now()
 	w.expect("a", "changed change")
-	equal(t, "waiting since", w.status("a").Pending.Since, first)
+	equal(t, "waiting since", w.status("a").Candidate.Since, first)
 	holds(t, w.prove("a", w.clock.Now()).file("response.txt"), "Utrecht")
 	w.whole()
 }

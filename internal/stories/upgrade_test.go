@@ -88,7 +88,7 @@ func TestTheFirstRunAfterAnUpgradeCostsOneMerge(t *testing.T) {
 		page := readText(t, w.desk, "pages/moves.html")
 		w.site.serve("moves.html", "text/html", strings.Replace(page, "$15", "$17", 1))
 		w.ok("verify")
-		since := w.status("waits").Pending.Since
+		since := w.status("waits").Candidate.Since
 
 		results := w.run()
 		for id, result := range results {
@@ -100,14 +100,14 @@ func TestTheFirstRunAfterAnUpgradeCostsOneMerge(t *testing.T) {
 			equal(t, "a note on "+id, result.MarginMoved, false)
 		}
 		equal(t, "sources read", len(results), 12)
-		equal(t, "the clock of the change that waited", w.status("waits").Pending.Since, since)
+		equal(t, "the clock of the change that waited", w.status("waits").Candidate.Since, since)
 		equal(t, "a claim is confirmed meanwhile", w.status("still-1").Claims[0].Confirmed, true)
 
 		if w.forge == nil {
 			w.ok("accept", "--baselines", "--yes")
 		} else {
 			equal(t, "pull requests: one for each change, and one for all else", len(w.openPulls()), 4)
-			must(t, w.forge.Merge(*w.status("site").Pending.Pull, forge.Squash))
+			must(t, w.forge.Merge(*w.status("site").Candidate.Pull, forge.Squash))
 		}
 		counts := decode[run.Result](t, w.ok(w.runArgs("--force")...)).Counts
 		equal(t, "after one merge", counts, record.Counts{Unchanged: 9, Changed: 3})

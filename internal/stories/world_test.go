@@ -426,7 +426,7 @@ func pick(id string, version record.Version) string { return id + "@" + version.
 func (w *world) accept(id string) {
 	w.t.Helper()
 	w.clock.pass(time.Minute)
-	if pending := w.status(id).Pending; w.forge == nil {
+	if pending := w.status(id).Candidate; w.forge == nil {
 		w.ok("accept", pick(id, pending.Version))
 	} else {
 		must(w.t, w.forge.Merge(*pending.Pull, forge.Merge))
@@ -438,7 +438,7 @@ func (w *world) accept(id string) {
 func (w *world) reject(id string) {
 	w.t.Helper()
 	w.clock.pass(time.Minute)
-	if pending := w.status(id).Pending; w.forge == nil {
+	if pending := w.status(id).Candidate; w.forge == nil {
 		w.ok("reject", pick(id, pending.Version))
 	} else {
 		w.forge.Close(*pending.Pull)

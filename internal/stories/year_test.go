@@ -386,7 +386,7 @@ func orZero[T any](pointer *T) (value T) {
 
 func (y *year) productStatus(more ...string) (lines []string) {
 	for _, s := range decode[record.Status](y.t, y.ok(append([]string{"status", "--json"}, more...)...)).Sources {
-		open := orZero(s.Pending)
+		open := orZero(s.Candidate)
 		lines = append(lines, fmt.Sprint(s.ID, " accepted ", orZero(s.Accepted).Version, " pending ", open.Version, " deadline ", orZero(open.Deadline), " read ", orZero(s.LastGoodRead)))
 		for _, c := range s.Claims {
 			lines = append(lines, fmt.Sprint(s.ID, " ", c.ID, " ", c.Confirmed, " ", c.Reason, " until ", orZero(c.ConfirmedUntil), " checked ", orZero(c.CheckedAt)))

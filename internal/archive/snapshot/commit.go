@@ -27,7 +27,7 @@ func IsMachine(s git.Signature) bool { return s.Email == Machine(s.When).Email }
 
 // Propose returns the commit of a source's open candidate on base, dated when its text was seen.
 func Propose(store *git.Store, base git.Commit, s *record.State) (record.Object, error) {
-	c := s.Pending
+	c := s.Candidate
 	message := fmt.Sprintf("Record the %s of %s seen on %s\n\nVersion: %s\n",
 		c.Kind, escape.Inert(s.ID), c.Seen.Format(time.DateOnly), c.Version)
 	return commit(store, base, []*record.State{s}, Machine(c.Seen), message)
@@ -37,8 +37,8 @@ func Propose(store *git.Store, base git.Commit, s *record.State) (record.Object,
 func ProposeAll(store *git.Store, base git.Commit, states []*record.State) (record.Object, error) {
 	var seen time.Time
 	for _, s := range states {
-		if s.Pending.Seen.After(seen) {
-			seen = s.Pending.Seen
+		if s.Candidate.Seen.After(seen) {
+			seen = s.Candidate.Seen
 		}
 	}
 	message := fmt.Sprintf("Record %d versions seen by %s\n\n%s", len(states), seen.Format(time.DateOnly), listVersions(states))
@@ -61,7 +61,7 @@ func (d Decision) Commit(store *git.Store, base git.Commit, states []*record.Sta
 func (d Decision) Message(states []*record.State) string {
 	var message strings.Builder
 	if len(states) == 1 {
-		fmt.Fprintf(&message, "Accept the %s of %s\n\n", states[0].Pending.Kind, escape.Inert(states[0].ID))
+		fmt.Fprintf(&message, "Accept the %s of %s\n\n", states[0].Candidate.Kind, escape.Inert(states[0].ID))
 	} else {
 		fmt.Fprintf(&message, "Accept %d versions\n\n", len(states))
 	}
@@ -79,7 +79,7 @@ func listVersions(states []*record.State) string {
 	var list strings.Builder
 	const listed = 100 // a forge limits the size of a merge's message
 	for _, s := range states[:min(len(states), listed)] {
-		fmt.Fprintf(&list, "%s  %s\n", s.Pending.Version, escape.Inert(s.ID))
+		fmt.Fprintf(&list, "%s  %s\n", s.Candidate.Version, escape.Inert(s.ID))
 	}
 	if len(states) > listed {
 		fmt.Fprintf(&list, "and %d more\n", len(states)-listed)

@@ -114,9 +114,9 @@ func edits(store *git.Store, s *record.State) ([]git.Edit, error) {
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(provenanceOf(s.Pending.N, &s.Pending.Sighting)); err != nil {
+	if err := encoder.Encode(provenanceOf(s.Candidate.N, &s.Candidate.Sighting)); err != nil {
 		return nil, err
 	}
 	blob, err := store.PutBlob(data.Bytes())
-	return append(Place(Dir, s.ID, &s.Pending.Sighting), git.Edit{Path: provenancePath(s.ID), ID: blob}), err
+	return append(Place(Dir, s.ID, &s.Candidate.Sighting), git.Edit{Path: provenancePath(s.ID), ID: blob}), err
 }

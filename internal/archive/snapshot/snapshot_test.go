@@ -30,7 +30,7 @@ func proposing(store *git.Store, id string, text record.Text) *record.State {
 	if c.Text, c.Seen = must(PutText(store, text)), time.Unix(1_800_000_000, 0).UTC(); text.IsSite() {
 		c.Rules.Crawl = &record.Crawl{}
 	}
-	return &record.State{ID: id, Pending: c}
+	return &record.State{ID: id, Candidate: c}
 }
 
 func TestTextsComeBackAsTheyWentIn(t *testing.T) {

@@ -60,8 +60,8 @@ func Check(a Archive) (Result, error) {
 		c.damaged("no ledger entry records the branch %s: the last entries were dropped, or it was made by hand", name)
 	}
 	for _, s := range a.States {
-		if s.Pending != nil && s.Pending.Edited {
-			c.damaged("the branch %s was edited by hand: it is no version that a read showed", s.Branch(s.Pending.N))
+		if s.Candidate != nil && s.Candidate.Edited {
+			c.damaged("the branch %s was edited by hand: it is no version that a read showed", s.Branch(s.Candidate.N))
 		}
 	}
 	for _, path := range a.Edited {

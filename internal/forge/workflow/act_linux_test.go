@@ -57,8 +57,8 @@ func editorsWeek(t *testing.T, a *archive) {
 	a.expectIn(a.show("main", "snapshots/shop/terms0.txt"), "9.90")
 	a.expect(a.candidates())
 	for _, source := range a.status().Sources {
-		if source.Accepted == nil || !strings.HasPrefix(source.Accepted.By, gitea.Editor) || source.Pending != nil {
-			t.Errorf("%s: accepted %+v, pending %+v", source.ID, source.Accepted, source.Pending)
+		if source.Accepted == nil || !strings.HasPrefix(source.Accepted.By, gitea.Editor) || source.Candidate != nil {
+			t.Errorf("%s: accepted %+v, pending %+v", source.ID, source.Accepted, source.Candidate)
 		}
 	}
 
@@ -80,8 +80,8 @@ func editorsWeek(t *testing.T, a *archive) {
 	a.expect(a.run(closing(a.repo.Name, proposal)).calls)
 	a.expect(a.run(event{name: "push", Ref: "refs/heads/" + proposal}).calls)
 	a.run(closing(a.repo.Name, candidate.Head.Ref))
-	if source := a.status().Sources[0]; source.Pending != nil {
-		t.Errorf("the closed candidate still waits: %+v", source.Pending)
+	if source := a.status().Sources[0]; source.Candidate != nil {
+		t.Errorf("the closed candidate still waits: %+v", source.Candidate)
 	}
 	a.merge(proposal)
 	a.run(event{name: "push", Ref: "refs/heads/main"})

@@ -36,8 +36,8 @@ func stateWith(edits ...edit) *record.State {
 
 func waiting(kind record.Kind, since float64, text string) edit {
 	return func(s *record.State) {
-		s.Pending = &record.Candidate{N: 2, Kind: kind, Since: on(since)}
-		s.Pending.Version, s.Pending.Text = record.Version(text), record.Object(text)
+		s.Candidate = &record.Candidate{N: 2, Kind: kind, Since: on(since)}
+		s.Candidate.Version, s.Candidate.Text = record.Version(text), record.Object(text)
 	}
 }
 
@@ -201,7 +201,7 @@ func TestEachNoticeComesOnce(t *testing.T) {
 	for hour := range 8 * 24 {
 		now := on(0).Add(time.Duration(hour) * time.Hour)
 		if hour == 7*24 {
-			s.LastGoodRead, s.Pending = now, nil
+			s.LastGoodRead, s.Candidate = now, nil
 		}
 		for _, e := range append(Lapses(s, now), Warnings(s, now, hour >= 7*24)...) {
 			got = append(got, strings.TrimSpace(fmt.Sprint(hour, "h ", e.Type, " ", e.Lapse)))

@@ -31,7 +31,7 @@ func Configure(s *record.State, claims []record.Claim) bool {
 func rewrite(s *record.State, c *record.ClaimState, want record.Claim) {
 	reworded := c.ID != want.ID || c.Says != want.Says || c.Pattern != want.Pattern || c.Quote != want.Quote
 	if reworded {
-		c.Accepted, c.Pending, c.Stood = nil, nil, false
+		c.Accepted, c.Candidate, c.Stood = nil, nil, false
 	}
 	if reworded || c.LastDay != want.LastDay {
 		c.Unchecked = latestCheck(s, c) != nil

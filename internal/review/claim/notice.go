@@ -91,7 +91,7 @@ func Ends(s *record.State, now time.Time, renewing bool) []record.Event {
 		}
 	}
 	if deadline, waiting := s.Deadline(); waiting && deadline.After(now) {
-		end.Lapse, end.Until, end.Claims, end.N, end.Pull = record.LapseOverdue, deadline, confirmed, s.Pending.N, s.Pending.Pull
+		end.Lapse, end.Until, end.Claims, end.N, end.Pull = record.LapseOverdue, deadline, confirmed, s.Candidate.N, s.Candidate.Pull
 		events = slices.Insert(events, 0, end)
 	}
 	return events

@@ -38,8 +38,8 @@ func Unread(s *record.State) []record.Object {
 		if hasAccepted(s) && c.Earlier != "" {
 			unread = append(unread, c.Earlier)
 		}
-		if s.Pending != nil && !isCurrent(c.Pending, s.Pending.Version) {
-			unread = append(unread, s.Pending.Text)
+		if s.Candidate != nil && !isCurrent(c.Candidate, s.Candidate.Version) {
+			unread = append(unread, s.Candidate.Text)
 		}
 	}
 	slices.Sort(unread)
@@ -61,16 +61,16 @@ func Refresh(s *record.State, now time.Time, texts Texts) ([]record.Event, error
 				Version: r.Version, Claims: []string{c.ID}, Says: c.Says, Reading: r,
 			}
 		}
-		accepted, pending := c.Accepted, c.Pending
+		accepted, pending := c.Accepted, c.Candidate
 		if err := refresh(s, c, texts); err != nil {
 			return nil, err
 		}
 		if r := c.Accepted; r != nil && Contradicts(c, r) && (!sameFinding(accepted, r) || accepted.Version != r.Version) {
 			events = append(events, mismatch(r))
 		}
-		if r := c.Pending; r != nil && Contradicts(c, r) && !sameFinding(pending, r) {
+		if r := c.Candidate; r != nil && Contradicts(c, r) && !sameFinding(pending, r) {
 			e := mismatch(r)
-			e.N, e.Pull = s.Pending.N, s.Pending.Pull
+			e.N, e.Pull = s.Candidate.N, s.Candidate.Pull
 			events = append(events, e)
 		}
 	}
@@ -99,11 +99,11 @@ func refresh(s *record.State, c *record.ClaimState, texts Texts) (err error) {
 		c.Accepted = nil
 	}
 	c.Earlier = ""
-	if s.Pending == nil || err != nil {
-		c.Pending = nil
+	if s.Candidate == nil || err != nil {
+		c.Candidate = nil
 		return err
 	}
-	c.Pending, err = reading(c.Claim, c.Pending, s.Pending.Version, texts[s.Pending.Text])
+	c.Candidate, err = reading(c.Claim, c.Candidate, s.Candidate.Version, texts[s.Candidate.Text])
 	return err
 }
 

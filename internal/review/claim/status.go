@@ -41,16 +41,16 @@ func sourceStatus(s *record.State, at time.Time) record.SourceStatus {
 	}
 	if s.Read.Outcome == record.Changed {
 		status.ChangedPages = 1
-		if s.Pending != nil {
-			status.ChangedPages = max(1, s.Pending.Summary.PageCount)
+		if s.Candidate != nil {
+			status.ChangedPages = max(1, s.Candidate.Summary.PageCount)
 		}
 	}
 	if a := s.Accepted; a != nil {
 		status.Accepted = &record.AcceptedStatus{Version: a.Version, At: a.At, By: a.By, Edited: a.Edited}
 	}
-	if c := s.Pending; c != nil {
+	if c := s.Candidate; c != nil {
 		deadline, _ := s.Deadline()
-		status.Pending = &record.PendingStatus{
+		status.Candidate = &record.CandidateStatus{
 			Version: c.Version, Kind: c.Kind, Since: c.Since, Deadline: orNull(deadline), Pull: orNull(c.AnyPull()),
 			Pages: max(1, c.Summary.PageCount), Edited: c.Edited, HeldUntil: orNull(s.HeldUntil(at)),
 		}

@@ -62,11 +62,11 @@ func asMember(s *record.State, kind record.BatchKind) (record.Member, bool) {
 	case s == nil || s.Removed:
 		return record.Member{}, false
 	case kind == record.BatchMoves: // an open candidate's branch moves the snapshot itself
-		return record.Member{Source: s.ID, From: s.SnapshotID}, s.SnapshotID != "" && s.Accepted != nil && s.Pending == nil
-	case s.Pending == nil || !track.MayBatch(s):
+		return record.Member{Source: s.ID, From: s.SnapshotID}, s.SnapshotID != "" && s.Accepted != nil && s.Candidate == nil
+	case s.Candidate == nil || !track.MayBatch(s):
 		return record.Member{}, false
 	}
-	return record.Member{Source: s.ID, N: s.Pending.N}, s.Pending.Pull == 0 && s.Pending.Commit == ""
+	return record.Member{Source: s.ID, N: s.Candidate.N}, s.Candidate.Pull == 0 && s.Candidate.Commit == ""
 }
 
 // Shrink takes out of each batch the members that were decided elsewhere or have moved on, so that a merge never
@@ -156,7 +156,7 @@ func NameBatches(t *track.Tracker, a *record.Archive, states []*record.State, no
 	for _, s := range states {
 		if b := batched[s.ID]; b != nil {
 			t.JoinBatch(s, b.Pull, now)
-		} else if s.Pending != nil {
+		} else if s.Candidate != nil {
 			t.JoinBatch(s, 0, now)
 		}
 	}

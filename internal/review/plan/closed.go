@@ -40,7 +40,7 @@ func FollowClosed(a *record.Archive, states []*record.State, now time.Time) {
 	}
 	a.Closed = slices.DeleteFunc(a.Closed, func(closed record.ClosedPull) bool {
 		s := find(states, closed.Source)
-		if s == nil || s.Pending != nil && s.Pending.N == closed.N { // it was reopened
+		if s == nil || s.Candidate != nil && s.Candidate.N == closed.N { // it was reopened
 			return true
 		}
 		note := noteFor(s, closed, now)
@@ -64,8 +64,8 @@ func noteFor(s *record.State, closed record.ClosedPull, now time.Time) record.Pu
 		note.Shown = true
 	case closed.Said.Next != 0: // that one links to its own successor
 		note.Waits, note.Next = true, closed.Said.Next
-	case s.Pending != nil:
-		note.Waits, note.Next, note.HeldUntil = true, s.Pending.AnyPull(), s.HeldUntil(now)
+	case s.Candidate != nil:
+		note.Waits, note.Next, note.HeldUntil = true, s.Candidate.AnyPull(), s.HeldUntil(now)
 	}
 	return note
 }

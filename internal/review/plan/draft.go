@@ -39,9 +39,9 @@ func (d Digester) draft(news []record.Event, level func(id string) source.Notify
 	var notes []record.Event
 	for _, e := range news {
 		s := find(d.States, e.Source)
-		open := s != nil && s.Pending != nil && s.Pending.N == e.N
+		open := s != nil && s.Candidate != nil && s.Candidate.N == e.N
 		if open {
-			e.Pull = s.Pending.AnyPull()
+			e.Pull = s.Candidate.AnyPull()
 		}
 		switch wanted := level(e.Source); {
 		case wanted == "" || wanted == source.NotifyAlerts && !e.IsAlert():
@@ -69,7 +69,7 @@ func (d Digester) draft(news []record.Event, level func(id string) source.Notify
 				say(&digest.Standing, e)
 			}
 		}
-		if s.Pending != nil && !said[subject{source: s.ID, what: record.EventProposed}] && !d.pressing(s) {
+		if s.Candidate != nil && !said[subject{source: s.ID, what: record.EventProposed}] && !d.pressing(s) {
 			countWaiting(&digest.Waiting, s)
 		}
 	}
@@ -85,7 +85,7 @@ func (d Digester) draft(news []record.Event, level func(id string) source.Notify
 }
 
 func (d Digester) describe(s *record.State) record.DigestSource {
-	c := s.Pending
+	c := s.Candidate
 	again := c != nil && c.Follows != nil && c.Follows.Text == c.Text && !c.Unstable
 	return record.DigestSource{Name: s.Name, URL: s.URL, Again: again, HeldUntil: s.HeldUntil(d.Now)}
 }
@@ -115,7 +115,7 @@ func (d Digester) pressing(s *record.State) bool {
 }
 
 func countWaiting(w *record.Waiting, s *record.State) {
-	if s.Pending.AnyPull() == 0 {
+	if s.Candidate.AnyPull() == 0 {
 		w.Unopened++
 	}
 	if deadline, isChange := s.Deadline(); isChange {
@@ -125,15 +125,15 @@ func countWaiting(w *record.Waiting, s *record.State) {
 		return
 	}
 	if w.Baselines++; w.Baselines == 1 {
-		w.Batch = s.Pending.Batch
-	} else if w.Batch != s.Pending.Batch {
+		w.Batch = s.Candidate.Batch
+	} else if w.Batch != s.Candidate.Batch {
 		w.Batch = 0
 	}
 }
 
 func (d Digester) standing(s *record.State) []record.Event {
 	events := claim.Lapsed(s, d.Now)
-	if c := s.Pending; c != nil {
+	if c := s.Candidate; c != nil {
 		if d.pressing(s) {
 			events = append(events, track.Waiting(s))
 		}

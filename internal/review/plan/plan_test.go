@@ -40,11 +40,11 @@ func TestPrune(t *testing.T) {
 		{"a removed source protects nothing", 45 * day, uncapped, true, "[1 retention 2 retention 3 retention]"},
 	} {
 		s := &record.State{
-			Removed:  row.removed,
-			Accepted: &record.Acceptance{Sighting: record.Sighting{Evidence: "1"}},
-			Rejected: []record.Candidate{{Sighting: record.Sighting{Evidence: "2"}}},
-			Pending:  &record.Candidate{Sighting: record.Sighting{Evidence: "3"}},
-			Observed: &record.Sighting{Evidence: "4"},
+			Removed:   row.removed,
+			Accepted:  &record.Acceptance{Sighting: record.Sighting{Evidence: "1"}},
+			Rejected:  []record.Candidate{{Sighting: record.Sighting{Evidence: "2"}}},
+			Candidate: &record.Candidate{Sighting: record.Sighting{Evidence: "3"}},
+			Observed:  &record.Sighting{Evidence: "4"},
 		}
 		for n := 1; n <= 7; n++ { // from 70 days old to 10
 			s.Evidence = append(s.Evidence, record.Evidence{N: n, Commit: record.Object(fmt.Sprint(n)), Size: 100, At: now.AddDate(0, 0, 10*n-80)})
@@ -60,7 +60,7 @@ func TestPrune(t *testing.T) {
 
 func TestWhichRefsGo(t *testing.T) {
 	s := &record.State{
-		ID: "a", Candidates: 5, Pending: &record.Candidate{N: 5}, Evidence: []record.Evidence{{N: 2}},
+		ID: "a", Candidates: 5, Candidate: &record.Candidate{N: 5}, Evidence: []record.Evidence{{N: 2}},
 		Closing: []record.Closing{{N: 1, Commit: "ours"}, {N: 2, Commit: "ours", Pull: 7}, {N: 3, Commit: "ours"}},
 	}
 	states, refs := []*record.State{s}, Refs{

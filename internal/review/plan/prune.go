@@ -59,6 +59,6 @@ func Prune(states []*record.State, settings source.Settings, lastDigest, now tim
 func protected(s *record.State, commit record.Object) bool {
 	return !s.Removed && (s.Accepted != nil && s.Accepted.Evidence == commit ||
 		s.Observed != nil && s.Observed.Evidence == commit ||
-		s.Pending != nil && s.Pending.Evidence == commit ||
+		s.Candidate != nil && s.Candidate.Evidence == commit ||
 		slices.ContainsFunc(s.Rejected, func(c record.Candidate) bool { return c.Evidence == commit }))
 }

@@ -83,7 +83,7 @@ func Tasks(a *record.Archive, states []*record.State, config *source.Config, don
 		}
 		switch {
 		case !wantsPull(s, config.Source(s.ID), now):
-		case s.Pending.Kind == record.KindChange:
+		case s.Candidate.Kind == record.KindChange:
 			changes = append(changes, s)
 		default:
 			baselines = append(baselines, s)
@@ -92,11 +92,11 @@ func Tasks(a *record.Archive, states []*record.State, config *source.Config, don
 	batched := batchedCandidates(a)
 	offerEach := func(states []*record.State) {
 		slices.SortStableFunc(states, func(x, y *record.State) int {
-			return cmp.Or(urgency[x.Pending.Kind]-urgency[y.Pending.Kind], x.Pending.Since.Compare(y.Pending.Since))
+			return cmp.Or(urgency[x.Candidate.Kind]-urgency[y.Candidate.Kind], x.Candidate.Since.Compare(y.Candidate.Since))
 		})
 		for _, s := range states {
 			if batched[s.ID] == nil {
-				offer(Task{Do: Offer, Source: s.ID, N: s.Pending.N, Branch: s.Branch(s.Pending.N)}, s.Pending.Pull != 0)
+				offer(Task{Do: Offer, Source: s.ID, N: s.Candidate.N, Branch: s.Branch(s.Candidate.N)}, s.Candidate.Pull != 0)
 			}
 		}
 	}
@@ -142,7 +142,7 @@ var urgency = map[record.Kind]int{record.KindChange: 0, record.KindRebaseline: 1
 
 // wantsPull reports whether the open candidate's pull request is due, or out of date. Src is nil for an invalid file.
 func wantsPull(s *record.State, src *source.Source, now time.Time) bool {
-	switch c := s.Pending; {
+	switch c := s.Candidate; {
 	case c == nil:
 		return false
 	case c.Pull != 0:
@@ -157,7 +157,7 @@ const AlertLabel = "alert"
 
 // Labels returns those of the open candidate's pull request.
 func Labels(s *record.State, src *source.Source) []string {
-	if c := s.Pending; c.Kind == record.KindChange && len(c.Summary.Alerts) > 0 {
+	if c := s.Candidate; c.Kind == record.KindChange && len(c.Summary.Alerts) > 0 {
 		return slices.Concat(src.Labels, []string{AlertLabel})
 	}
 	return src.Labels

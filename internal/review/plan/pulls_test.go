@@ -33,7 +33,7 @@ func sorted(states ...*record.State) []*record.State {
 }
 
 func waiting(id string, c record.Candidate, opened ...time.Time) *record.State {
-	return &record.State{ID: id, Pending: &c, Opened: opened, Policy: record.Policy{ReviewWithin: 14 * 24 * 3600}}
+	return &record.State{ID: id, Candidate: &c, Opened: opened, Policy: record.Policy{ReviewWithin: 14 * 24 * 3600}}
 }
 
 func spell(tasks []Task) (spelled []string) {
@@ -73,7 +73,7 @@ func TestTheOrderOfPullRequests(t *testing.T) {
 
 func TestAnOpenPullRequestFollowsItsSource(t *testing.T) {
 	s := waiting("a", record.Candidate{Kind: record.KindChange, Pull: 1})
-	s.Pending.Written = PullKey(s, configOf(t, "", "a").Source("a"))
+	s.Candidate.Written = PullKey(s, configOf(t, "", "a").Source("a"))
 	for keys, want := range map[string]int{
 		"": 0, "every = '2d'": 0, "labels = 'legal'": 1, "reviewers = 'editor'": 1, "review_within = '3d'": 1, "alert = 'train'": 1,
 		"[[claim]]\nid = 'fee'\nsays = '9'": 1,
@@ -93,9 +93,9 @@ func TestWhatAClosedPullRequestSays(t *testing.T) {
 	}{
 		{"rejected", func() {}, "[shown] 1"},
 		{"nothing moves", func() {}, "[] 1"},
-		{"the page moves on", func() { s.Observed, s.Pending = &record.Sighting{}, &record.Candidate{N: 2, Pull: 6} }, "[6] 1"},
-		{"and on", func() { s.Pending = &record.Candidate{N: 3, Pull: 7} }, "[] 1"},
-		{"and back", func() { s.Observed, s.Pending = &text, nil }, "[shown] 1"},
+		{"the page moves on", func() { s.Observed, s.Candidate = &record.Sighting{}, &record.Candidate{N: 2, Pull: 6} }, "[6] 1"},
+		{"and on", func() { s.Candidate = &record.Candidate{N: 3, Pull: 7} }, "[] 1"},
+		{"and back", func() { s.Observed, s.Candidate = &text, nil }, "[shown] 1"},
 		{"another is accepted", func() { s.Rejected = nil }, "[0] 0"},
 	} {
 		step.change()
@@ -121,7 +121,7 @@ func TestTheLifeOfABatch(t *testing.T) {
 	}
 	moveOn := func(states ...*record.State) {
 		for _, s := range states {
-			s.Pending = &record.Candidate{N: 2, Kind: record.KindBaseline}
+			s.Candidate = &record.Candidate{N: 2, Kind: record.KindBaseline}
 		}
 	}
 	type world struct {
@@ -139,7 +139,7 @@ func TestTheLifeOfABatch(t *testing.T) {
 	}{
 		{"nothing moves", func(*world) {}, "[6] []"},
 		{"a member moves on", func(w *world) { moveOn(w.states[0]) }, "[5] [offer:a0]"},
-		{"a member is removed", func(w *world) { w.states[0].Pending = nil }, "[5] []"},
+		{"a member is removed", func(w *world) { w.states[0].Candidate = nil }, "[5] []"},
 		{"all move on", func(w *world) { moveOn(w.states...) }, "[0emptied 6] [offer:batch]"},
 		{"five are new", func(w *world) { w.states = append(w.states, baselines("b", 5)...) }, "[6] [offer:b0 offer:b1 offer:b2 offer:b3 offer:b4]"},
 		{"six are new", func(w *world) { w.states = append(w.states, baselines("b", 6)...) }, "[0replaced 12] [offer:batch]"},
@@ -150,7 +150,7 @@ func TestTheLifeOfABatch(t *testing.T) {
 		{"merged without one", func(w *world) {
 			listed(w, record.Pull{Merged: true})
 			for _, s := range w.states[1:] {
-				s.Pending = nil
+				s.Candidate = nil
 			}
 		}, "[0merged] [offer:a0]"},
 	} {

@@ -30,7 +30,7 @@ func (t *Tracker) propose(s *record.State, p proposal) {
 	}
 	s.Unreviewed = time.Time{}
 
-	if old := s.Pending; old != nil {
+	if old := s.Candidate; old != nil {
 		if old.Kind == c.Kind {
 			c.Since = earlier(c.Since, old.Since)
 		}
@@ -79,7 +79,7 @@ func ShownAgainst(s *record.State, o Observation) *record.Sighting {
 // open numbers a candidate, and makes it the open one.
 func (t *Tracker) open(s *record.State, c *record.Candidate, p proposal) {
 	c.N = t.keep(s, &c.Sighting, p.evidence, p.at)
-	s.Pending = c
+	s.Candidate = c
 	e := Waiting(s)
 	e.Sighting, e.Before = new(c.Sighting), s.AcceptedText()
 	if e.Before == "" && p.whole != nil {
@@ -107,12 +107,12 @@ func (t *Tracker) keep(s *record.State, seen *record.Sighting, fresh record.Evid
 
 // MayBatch reports whether the open candidate may be accepted among others, without being read.
 func MayBatch(s *record.State) bool {
-	return s.Pending != nil && s.Pending.Kind != record.KindChange && !s.Pending.Edited
+	return s.Candidate != nil && s.Candidate.Kind != record.KindChange && !s.Candidate.Edited
 }
 
 // Waiting describes the open candidate.
 func Waiting(s *record.State) record.Event {
-	c := s.Pending
+	c := s.Candidate
 	e := about(c, record.EventProposed)
 	e.At, e.Source, e.Summary, e.Since, e.Unstable = c.Seen, s.ID, c.Summary, c.Since, c.Unstable
 	e.Until, _ = s.Deadline()
@@ -124,7 +124,7 @@ func Waiting(s *record.State) record.Event {
 
 // withdraw ends the open candidate because the page shows the accepted text again.
 func (t *Tracker) withdraw(s *record.State, at time.Time) {
-	c := s.Pending
+	c := s.Candidate
 	e := about(c, record.EventWithdrawn)
 	e.Summary, e.Since, e.Until = c.Summary, c.Seen, s.Observed.Seen
 	t.emit(s, at, e)
@@ -138,8 +138,8 @@ func (t *Tracker) withdraw(s *record.State, at time.Time) {
 
 // end leaves the source without an open candidate, and that one's pull request and branch to be tidied.
 func end(s *record.State, why record.EventType) {
-	s.Closing = append(s.Closing, closing(s.Pending, why))
-	s.Pending = nil
+	s.Closing = append(s.Closing, closing(s.Candidate, why))
+	s.Candidate = nil
 }
 
 func closing(c *record.Candidate, why record.EventType) record.Closing {

@@ -59,7 +59,7 @@ func (c *correction) correct(s *record.State) {
 			c.replace(&s.Site.Pages[i].Read, later(s.LastGoodRead, time.Unix(0, 0).UTC()))
 		}
 	}
-	if open := s.Pending; open != nil && c.ahead(open.Since) {
+	if open := s.Candidate; open != nil && c.ahead(open.Since) {
 		if open.Since = c.now; !open.After.IsZero() {
 			open.Since = earlier(open.After, c.now)
 		}

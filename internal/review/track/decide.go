@@ -19,7 +19,7 @@ func (t *Tracker) Accept(s *record.State, a record.Acceptance) {
 	t.emit(s, a.At, record.Event{Type: record.EventAccepted, Version: a.Version, N: a.N, Pull: a.Pull, By: a.By, Acceptance: &a})
 	forgetRejections(s)
 	s.Withdrawn, s.Unreviewed = nil, time.Time{}
-	switch c := s.Pending; {
+	switch c := s.Candidate; {
 	case c == nil:
 	case c.Same(&a.Sighting):
 		end(s, record.EventAccepted)
@@ -32,7 +32,7 @@ func (t *Tracker) Accept(s *record.State, a record.Acceptance) {
 // rejection is left to be told that this is over.
 func forgetRejections(s *record.State) {
 	for _, c := range s.Rejected {
-		if c.Pull != 0 && !c.Outdated && (s.Accepted == nil || s.Accepted.N != c.N) {
+		if c.Pull != 0 && (s.Accepted == nil || s.Accepted.N != c.N) {
 			s.Closing = append(s.Closing, record.Closing{N: c.N, Why: record.EventRejected, Pull: c.Pull})
 		}
 	}
@@ -53,8 +53,8 @@ func (t *Tracker) Recut(s *record.State, now time.Time) {
 		return
 	case seen != nil && !s.Removed && seen.URL == s.URL && !isAccepted(s, seen) && !isRejected(s, seen):
 		t.propose(s, proposal{at: now, since: now})
-	case s.Pending != nil:
-		t.emit(s, now, about(s.Pending, record.EventSuperseded))
+	case s.Candidate != nil:
+		t.emit(s, now, about(s.Candidate, record.EventSuperseded))
 		end(s, record.EventSuperseded)
 	}
 	judge(s)
@@ -63,7 +63,7 @@ func (t *Tracker) Recut(s *record.State, now time.Time) {
 // Reject records that a person closed the open candidate. Its branch stays. Closing one that was edited by hand
 // turns down the edit and not the page, so a clean candidate follows it.
 func (t *Tracker) Reject(s *record.State, by string, at time.Time) {
-	c := s.Pending
+	c := s.Candidate
 	if c.Edited {
 		t.Recut(s, at)
 		return
@@ -72,7 +72,7 @@ func (t *Tracker) Reject(s *record.State, by string, at time.Time) {
 	e := about(c, record.EventRejected)
 	e.By = by
 	t.emit(s, at, e)
-	s.Rejected, s.Pending = append(s.Rejected, *c), nil
+	s.Rejected, s.Candidate = append(s.Rejected, *c), nil
 	judge(s)
 }
 
@@ -93,21 +93,21 @@ func (t *Tracker) Reopen(s *record.State, n int, by string, at time.Time) {
 		s.Closing = append(s.Closing, closing(&c, record.EventSuperseded))
 		return
 	}
-	if s.Pending != nil {
-		if s.Pending.Kind == c.Kind {
-			c.Since = earlier(c.Since, s.Pending.Since)
+	if s.Candidate != nil {
+		if s.Candidate.Kind == c.Kind {
+			c.Since = earlier(c.Since, s.Candidate.Since)
 		}
-		t.emit(s, at, about(s.Pending, record.EventSuperseded))
+		t.emit(s, at, about(s.Candidate, record.EventSuperseded))
 		end(s, record.EventSuperseded)
 	}
-	c.Answered, c.Outdated, c.Written, c.Batch = false, false, "", 0
-	s.Pending = &c
+	c.Answered, c.Written, c.Batch = false, "", 0
+	s.Candidate = &c
 	judge(s)
 }
 
 // Inspect records what the open candidate's branch holds: its own version, or an edit by hand.
 func (t *Tracker) Inspect(s *record.State, commit record.Object, edited bool, by string, at time.Time) {
-	c := s.Pending
+	c := s.Candidate
 	if edited && !c.Edited {
 		e := about(c, record.EventEdited)
 		e.By = by

@@ -47,7 +47,7 @@ func Rejects(s *record.State, n int, p record.Pull) bool {
 }
 
 func closesOpenCandidate(s *record.State, n int, p record.Pull) bool {
-	c := s.Pending
+	c := s.Candidate
 	return c != nil && c.N == n && cmp.Or(c.Pull, p.Number) == p.Number && !p.Open && !p.Merged
 }
 
@@ -58,7 +58,7 @@ func (t *Tracker) TakeInPull(s *record.State, n int, p record.Review, now time.T
 		t.Reopen(s, n, "", earlier(p.UpdatedAt, now))
 		return
 	}
-	if c := s.Pending; c != nil && c.N == n && c.Pull == 0 { // a run opened it, and was killed
+	if c := s.Candidate; c != nil && c.N == n && c.Pull == 0 { // a run opened it, and was killed
 		t.PullOpened(s, p.Number, earlier(p.CreatedAt, now))
 	}
 	switch {
@@ -88,8 +88,8 @@ func TakeInClosing(s *record.State, n int, p record.Pull) {
 // Numbers returns those of the source's candidates whose pull request may still matter.
 func Numbers(s *record.State) []int {
 	var numbers []int
-	if s.Pending != nil {
-		numbers = append(numbers, s.Pending.N)
+	if s.Candidate != nil {
+		numbers = append(numbers, s.Candidate.N)
 	}
 	for _, c := range s.Rejected {
 		numbers = append(numbers, c.N)

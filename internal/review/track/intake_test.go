@@ -67,7 +67,7 @@ func TestWhatAPullRequestMeans(t *testing.T) {
 		story := newStory()
 		story.play("B")
 		s := story.s
-		s.Pending.Pull, s.Closing = row.known, nil
+		s.Candidate.Pull, s.Closing = row.known, nil
 		story.play(row.steps)
 		story.Events = nil
 		story.TakeInPull(s, 2, record.Review{Pull: row.pull}, story.now)
@@ -177,9 +177,9 @@ func TestFormat1TookOtherTextAtANewURLForABaseline(t *testing.T) {
 	for steps, want := range map[string]record.Kind{"move B": record.KindChange, "move A": record.KindBaseline, "edit:X": record.KindBaseline} {
 		story := newStory()
 		story.play(steps)
-		story.s.Pending.Kind = record.KindBaseline
-		if FromFormat1(story.s); story.s.Pending.Kind != want {
-			t.Errorf("after %q: a %s", steps, story.s.Pending.Kind)
+		story.s.Candidate.Kind = record.KindBaseline
+		if FromFormat1(story.s); story.s.Candidate.Kind != want {
+			t.Errorf("after %q: a %s", steps, story.s.Candidate.Kind)
 		}
 	}
 }

@@ -19,8 +19,8 @@ func (t *Tracker) Configure(s *record.State, src *source.Source, at time.Time) {
 	s.URL, s.Name, s.Policy = src.URL, src.Name, src.Policy
 
 	switch {
-	case s.Policy.TellOnly && s.Pending != nil:
-		t.emit(s, at, about(s.Pending, record.EventReviewOff))
+	case s.Policy.TellOnly && s.Candidate != nil:
+		t.emit(s, at, about(s.Candidate, record.EventReviewOff))
 		shelve(s, record.EventReviewOff)
 		fallthrough
 	case s.Policy.TellOnly:
@@ -37,22 +37,22 @@ func Restore(s *record.State) { s.Removed, s.RenamedTo = false, "" }
 func (t *Tracker) Remove(s *record.State, at time.Time) {
 	s.Removed, s.Read.Key = true, ""
 	t.emit(s, at, record.Event{Type: record.EventRemoved})
-	if s.Pending != nil {
+	if s.Candidate != nil {
 		shelve(s, record.EventRemoved)
 	}
 }
 
 // shelve ends the open candidate without a review. Its clock is kept for the day that the source is reviewed again.
 func shelve(s *record.State, why record.EventType) {
-	if s.Pending.Kind == record.KindChange {
-		s.Unreviewed = s.Pending.Since
+	if s.Candidate.Kind == record.KindChange {
+		s.Unreviewed = s.Candidate.Since
 	}
 	end(s, why)
 }
 
 // FromFormat1 brings a state under today's rules. Format 1 took other text at a new url for a baseline.
 func FromFormat1(s *record.State) {
-	if c := s.Pending; c != nil && c.Kind == record.KindBaseline {
+	if c := s.Candidate; c != nil && c.Kind == record.KindBaseline {
 		c.Kind = kindOf(s, &c.Sighting, false)
 	}
 }

@@ -51,8 +51,8 @@ func (t *Tracker) Observe(s *record.State, o Observation) {
 		t.see(s, o)
 	}
 	s.Read.Digest = o.Digest
-	if s.Pending != nil && s.Read.Outcome != record.Unchanged {
-		s.Pending.AcceptedReads = 0
+	if s.Candidate != nil && s.Read.Outcome != record.Unchanged {
+		s.Candidate.AcceptedReads = 0
 	}
 	entry := record.ReadEntry{Source: s.ID, At: o.At, Outcome: s.Read.Outcome}
 	if s.Read.Failure != nil {
@@ -70,7 +70,7 @@ func (t *Tracker) see(s *record.State, o Observation) {
 	s.Cache, s.Collapse = nextCache(s, o), nil
 	s.Read = record.Read{At: o.At, Key: o.Key, Deferred: o.Site != nil && len(o.Site.Resume) > 0}
 
-	switch seen, pending := s.Observed, s.Pending; {
+	switch seen, pending := s.Observed, s.Candidate; {
 	case s.Policy.TellOnly: // nobody reviews it
 		s.Read.Outcome, s.LastGoodRead = t.tell(s, before, o), stalest(o)
 		return
@@ -169,8 +169,8 @@ func (t *Tracker) noteMargin(s *record.State, o Observation) {
 
 // quiet reports whether no change of the page was waiting when it showed the text before.
 func quiet(s *record.State, before *record.Sighting) bool {
-	if s.Pending != nil {
-		return s.Pending.Kind == record.KindRebaseline && s.Pending.Same(before)
+	if s.Candidate != nil {
+		return s.Candidate.Kind == record.KindRebaseline && s.Candidate.Same(before)
 	}
 	return isAccepted(s, before)
 }

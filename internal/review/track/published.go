@@ -10,34 +10,34 @@ import (
 // This file records what came of publishing. A function that names a candidate by its number does nothing where the
 // state has moved on from it.
 
-// BranchCut records the commit of the open candidate's branch, and the one that it was cut on.
-func BranchCut(s *record.State, commit, base record.Object) {
-	s.Pending.Commit, s.Pending.Base, s.Pending.Edited = commit, base, false
+// BranchCut records the commit of the open candidate's branch.
+func BranchCut(s *record.State, commit record.Object) {
+	s.Candidate.Commit, s.Candidate.Edited = commit, false
 }
 
 // PullOpened records the number of the open candidate's own pull request.
 func (t *Tracker) PullOpened(s *record.State, number int, at time.Time) {
-	if s.Pending.Pull != number {
-		s.Pending.Pull = number
+	if s.Candidate.Pull != number {
+		s.Candidate.Pull = number
 		t.opened(s, at)
 	}
 }
 
 // JoinBatch records the pull request that offers the open candidate among others, or with 0 that none does.
 func (t *Tracker) JoinBatch(s *record.State, pull int, at time.Time) {
-	joins := pull != 0 && pull != s.Pending.Batch
-	if s.Pending.Batch = pull; joins {
+	joins := pull != 0 && pull != s.Candidate.Batch
+	if s.Candidate.Batch = pull; joins {
 		t.opened(s, at)
 	}
 }
 
 func (t *Tracker) opened(s *record.State, at time.Time) {
 	s.Opened = append(s.Opened[max(0, len(s.Opened)+1-record.PullsPerDay):], at)
-	t.emit(s, at, about(s.Pending, record.EventOpened))
+	t.emit(s, at, about(s.Candidate, record.EventOpened))
 }
 
 // PullWritten records what the open candidate's pull request was brought in line with.
-func PullWritten(s *record.State, key string) { s.Pending.Written = key }
+func PullWritten(s *record.State, key string) { s.Candidate.Written = key }
 
 // PullClosed records that the pull request of an ended candidate needs nothing more.
 func PullClosed(s *record.State, n int) {
@@ -48,11 +48,11 @@ func PullClosed(s *record.State, n int) {
 	}
 }
 
-// Answered records the reply to a rejected candidate's pull request, and whether it says that the page has moved on.
-func Answered(s *record.State, n int, outdated bool) {
+// Answered records the reply to a rejected candidate's pull request.
+func Answered(s *record.State, n int) {
 	for i := range s.Rejected {
 		if c := &s.Rejected[i]; c.N == n {
-			c.Answered, c.Outdated = true, outdated
+			c.Answered = true
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (t *Tracker) Comparisons() []Comparison {
 func (t *Tracker) Summarize(c Comparison, summary record.Summary) {
 	e := &t.Events[c.event]
 	e.Summary = summary
-	if open := c.State.Pending; e.Type == record.EventProposed && open != nil && open.N == e.N {
+	if open := c.State.Candidate; e.Type == record.EventProposed && open != nil && open.N == e.N {
 		open.Summary = summary
 	}
 }
@@ -106,8 +106,8 @@ func Known(s *record.State, seen *record.Sighting) *record.Sighting {
 	switch {
 	case s.Policy.TellOnly && !s.Observed.Same(seen):
 		return nil
-	case s.Pending != nil && s.Pending.Same(seen):
-		return &s.Pending.Sighting
+	case s.Candidate != nil && s.Candidate.Same(seen):
+		return &s.Candidate.Sighting
 	case isAccepted(s, seen):
 		return &s.Accepted.Sighting
 	case isRejected(s, seen):

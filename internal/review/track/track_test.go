@@ -46,7 +46,7 @@ func (t *story) step(step string) {
 	case "deferred":
 		t.Observe(s, Observation{At: t.now, Failure: &record.Failure{Reason: record.ReasonBudget}})
 	case "accept":
-		t.Accept(s, record.Acceptance{Sighting: s.Pending.Sighting, N: s.Pending.N, At: t.now})
+		t.Accept(s, record.Acceptance{Sighting: s.Candidate.Sighting, N: s.Candidate.N, At: t.now})
 		t.Recut(s, t.now)
 	case "revert", "edit":
 		t.Accept(s, record.Acceptance{Sighting: t.sighting(text), Edited: verb == "edit", At: t.now})
@@ -107,7 +107,7 @@ func (t *story) told() string {
 func (t *story) String() string {
 	dayOf := func(at time.Time) int { return int(at.Sub(start) / day) }
 	text := fmt.Sprintf("%s, read %d", t.s.Read.Outcome, dayOf(t.s.LastGoodRead))
-	if c := t.s.Pending; c != nil {
+	if c := t.s.Candidate; c != nil {
 		text += fmt.Sprintf(", %s %s%d since %d", c.Kind, c.Version, c.N, dayOf(c.Since))
 		if c.Follows != nil {
 			text += fmt.Sprintf(" after %d", c.Follows.N)

@@ -20,8 +20,8 @@ func LastGood(s *record.State, seen *record.Sighting) record.Object {
 	last := s.Observed
 	switch {
 	case !isRejected(s, last):
-	case s.Pending != nil:
-		last = &s.Pending.Sighting
+	case s.Candidate != nil:
+		last = &s.Candidate.Sighting
 	case s.Accepted != nil:
 		last = &s.Accepted.Sighting
 	default:

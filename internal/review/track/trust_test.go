@@ -92,8 +92,8 @@ func TestWhenValidatorsHaveLied(t *testing.T) {
 		if sends := SendsValidators(newStory().s, neighbour, LyingHosts([]*record.State{story.s}), start); sends == row.lied {
 			t.Errorf("%s: its host gets validators: %v", row.name, sends)
 		}
-		if row.lied && !story.s.Pending.After.Equal(start) {
-			t.Errorf("%s: the change is said to come after %v, on the word of a 304", row.name, story.s.Pending.After)
+		if row.lied && !story.s.Candidate.After.Equal(start) {
+			t.Errorf("%s: the change is said to come after %v, on the word of a 304", row.name, story.s.Candidate.After)
 		}
 	}
 }

@@ -89,8 +89,8 @@ func (a *Archive) Read(id, text, margin string) {
 // Accept accepts a source's open candidate.
 func (a *Archive) Accept(id, note string) {
 	s := a.State(id)
-	a.Main = must(a.Store.EditTree(a.Main, snapshot.Place(snapshot.Dir, id, &s.Pending.Sighting)))
-	a.Tracker.Accept(s, record.Acceptance{Sighting: s.Pending.Sighting, N: s.Pending.N, At: a.Now, By: "editor", Note: note})
+	a.Main = must(a.Store.EditTree(a.Main, snapshot.Place(snapshot.Dir, id, &s.Candidate.Sighting)))
+	a.Tracker.Accept(s, record.Acceptance{Sighting: s.Candidate.Sighting, N: s.Candidate.N, At: a.Now, By: "editor", Note: note})
 }
 
 // Record writes an entry, and lets a day pass.

@@ -41,7 +41,7 @@ func (p *Publication) batchCommit(ctx context.Context, b *record.Batch) (record.
 	states := make([]*record.State, len(b.Members))
 	for i, m := range b.Members {
 		states[i] = p.Ledger.State(m.Source)
-		if err := p.NeedText(ctx, states[i].Pending.Text); err != nil {
+		if err := p.NeedText(ctx, states[i].Candidate.Text); err != nil {
 			return "", err
 		}
 	}
@@ -103,7 +103,7 @@ func (p *Publication) describe(members []record.Member) ([]markdown.Baseline, er
 	baselines := make([]markdown.Baseline, len(members))
 	for i, m := range members {
 		b := markdown.Baseline{State: p.Ledger.State(m.Source)}
-		pages, err := snapshot.Pages(p.Home.Store, b.State.Pending.Text)
+		pages, err := snapshot.Pages(p.Home.Store, b.State.Candidate.Text)
 		for _, page := range pages {
 			text, errPage := p.Home.Store.Blob(page.Blob)
 			b.Pages, b.Lines, b.Bytes, err = b.Pages+1, b.Lines+bytes.Count(text, []byte("\n")), b.Bytes+len(text), errors.Join(err, errPage)

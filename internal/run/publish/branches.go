@@ -33,12 +33,12 @@ func (p *Publication) planRefs(ctx context.Context) {
 		return p.Forge == nil || slices.ContainsFunc(p.next.tasks, func(t plan.Task) bool { return t.Branch == branch })
 	})
 	for _, s := range cuts.Candidates {
-		p.cut(s.BranchRef(s.Pending.N), func() (commit record.Object, err error) {
-			if err = p.NeedText(ctx, s.Pending.Text); err == nil {
+		p.cut(s.BranchRef(s.Candidate.N), func() (commit record.Object, err error) {
+			if err = p.NeedText(ctx, s.Candidate.Text); err == nil {
 				commit, err = snapshot.Propose(p.Home.Store, p.View.Main, s)
 			}
 			if err == nil {
-				track.BranchCut(s, commit, p.View.Main.ID)
+				track.BranchCut(s, commit)
 			}
 			return commit, err
 		})

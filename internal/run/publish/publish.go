@@ -51,7 +51,7 @@ type step struct {
 func (s step) empty() bool { return len(s.refs)+len(s.tasks)+len(s.deliveries) == 0 && !s.board }
 
 // New starts to publish. Only a run prunes evidence, and cuts and delivers digests.
-func New(a *session.Session, stop context.Context, isRun bool) *Publication {
+func New(stop context.Context, a *session.Session, isRun bool) *Publication {
 	return &Publication{
 		Allowed: true, Session: a, stop: stop,
 		branches: branches{tried: map[refChange]bool{}},
@@ -62,7 +62,7 @@ func New(a *session.Session, stop context.Context, isRun bool) *Publication {
 
 // Change records a command's change and all that follows from it, but for digests: those are a run's.
 func Change(ctx context.Context, a *session.Session, change func() error) error {
-	p := New(a, ctx, false)
+	p := New(ctx, a, false)
 	ctx, cancel := Outlast(ctx) // an interruption must not leave the lease
 	defer cancel()
 	if err := p.Begin(ctx, change); err != nil {

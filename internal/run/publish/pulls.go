@@ -70,7 +70,7 @@ func (p *Publication) do(ctx context.Context, t plan.Task) error {
 	case plan.Answer:
 		c := s.Rejected[slices.IndexFunc(s.Rejected, func(c record.Candidate) bool { return c.N == t.N })]
 		return p.unlessGone(p.Forge.CommentOnce(ctx, t.Pull, "rejected", markdown.RejectionReply(c), ever), func() {
-			track.Answered(p.Ledger.Ensure(t.Source), t.N, false)
+			track.Answered(p.Ledger.Ensure(t.Source), t.N)
 		})
 	case plan.OfferBatch:
 		return p.offerBatch(ctx, *batch)
@@ -94,7 +94,7 @@ func (p *Publication) unlessGone(err error, outcome func()) error {
 
 // offer opens the pull request of a source's open candidate, or brings it in line with the source's file.
 func (p *Publication) offer(ctx context.Context, s *record.State) error {
-	id, n := s.ID, s.Pending.N
+	id, n := s.ID, s.Candidate.N
 	if p.View.Refs[s.BranchRef(n)] == "" { // its push failed, and that is reported
 		return nil
 	}
@@ -107,13 +107,13 @@ func (p *Publication) offer(ctx context.Context, s *record.State) error {
 	if src := p.Config.Source(id); src != nil {
 		proposal.Labels, proposal.Reviewers, key = plan.Labels(s, src), src.Reviewers, plan.PullKey(s, src)
 	}
-	number, routed, err := p.open(ctx, id, proposal, s.Pending.Pull)
+	number, routed, err := p.open(ctx, id, proposal, s.Candidate.Pull)
 	if number == 0 {
 		return err
 	}
 	at := p.Env.Now()
 	p.then(func() {
-		if s := p.Ledger.Ensure(id); s.Pending != nil && s.Pending.N == n {
+		if s := p.Ledger.Ensure(id); s.Candidate != nil && s.Candidate.N == n {
 			if p.Tracker.PullOpened(s, number, at); routed {
 				track.PullWritten(s, key)
 			}

@@ -180,7 +180,7 @@ func (w *watcher) want(outcome string) *Reading {
 	got, why := string(w.state.Read.Outcome), ""
 	if failure := w.state.Read.Failure; failure != nil {
 		got, why = got+" "+string(failure.Reason), failure.Message()
-	} else if c := w.state.Pending; c != nil {
+	} else if c := w.state.Candidate; c != nil {
 		got, why = got+" "+string(c.Kind), w.text()
 		tracker.Accept(w.state, record.Acceptance{Sighting: c.Sighting, N: c.N, At: w.now})
 	}

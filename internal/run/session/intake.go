@@ -100,10 +100,10 @@ func (a *Session) inspectBranches(ctx context.Context) error {
 	var states []*record.State
 	var tips []record.Object
 	for _, s := range a.Ledger.States {
-		if s.Pending == nil || s.Pending.Batch != 0 {
+		if s.Candidate == nil || s.Candidate.Batch != 0 {
 			continue
 		}
-		if tip := a.View.Refs[s.BranchRef(s.Pending.N)]; tip != "" && tip != s.Pending.Commit {
+		if tip := a.View.Refs[s.BranchRef(s.Candidate.N)]; tip != "" && tip != s.Candidate.Commit {
 			states, tips = append(states, s), append(tips, tip)
 		}
 	}
@@ -115,7 +115,7 @@ func (a *Session) inspectBranches(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		intact, err := snapshot.Holds(a.Home.Store, commit.Tree, s.IDOf(s.Pending.N), s.Pending)
+		intact, err := snapshot.Holds(a.Home.Store, commit.Tree, s.IDOf(s.Candidate.N), s.Candidate)
 		if err != nil {
 			return err
 		}

@@ -15,7 +15,7 @@ import (
 
 // Review gathers what is shown of a source's open candidate: of a site, the named pages or else all.
 func (a *Session) Review(ctx context.Context, s *record.State, pages ...string) (words.Review, error) {
-	c := s.Pending
+	c := s.Candidate
 	review := words.Review{State: s, Base: a.View.Branch, Links: a.Links()}
 	var err error
 	if review.Texts, err = a.Texts(ctx, s.AcceptedText(), c.Text, words.PagesOf(s.Site).Among(pages)); err != nil {

@@ -190,7 +190,7 @@ func (in *snapshotIntake) take(ctx context.Context, m move) error {
 		return err
 	}
 	number := in.merges[m.commit.ID]
-	if c := s.Pending; number == 0 && c != nil && c.N == acceptance.N {
+	if c := s.Candidate; number == 0 && c != nil && c.N == acceptance.N {
 		number = c.AnyPull()
 	}
 	if _, asked := in.reviews[number]; !asked {
@@ -248,8 +248,8 @@ func (in *snapshotIntake) identify(ctx context.Context, m move) (record.Acceptan
 
 // candidate returns what a source's n-th candidate was, or nil. An old one takes the ledger's whole history.
 func (in *snapshotIntake) candidate(ctx context.Context, s *record.State, n int) (*record.Sighting, error) {
-	if s.Pending != nil && s.Pending.N == n {
-		return &s.Pending.Sighting, nil
+	if s.Candidate != nil && s.Candidate.N == n {
+		return &s.Candidate.Sighting, nil
 	}
 	if n < 1 || n > s.Candidates {
 		return nil, nil

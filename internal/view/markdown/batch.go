@@ -19,11 +19,11 @@ type Baseline struct {
 	Longest                  string // the margin's line with the most words
 }
 
-func (b Baseline) isRebaseline() bool { return b.State.Pending.Kind == record.KindRebaseline }
+func (b Baseline) isRebaseline() bool { return b.State.Candidate.Kind == record.KindRebaseline }
 
 // doubt is the share of the page that a first text leaves out, or of the accepted text that a rebaseline does.
 func (b Baseline) doubt() float64 {
-	if sum := b.State.Pending.Summary; b.isRebaseline() {
+	if sum := b.State.Candidate.Summary; b.isRebaseline() {
 		return float64(sum.Removed) / float64(max(1, b.Lines-sum.Added+sum.Removed))
 	}
 	return float64(b.MarginBytes) / float64(max(1, b.Bytes+b.MarginBytes))
@@ -32,7 +32,7 @@ func (b Baseline) doubt() float64 {
 func (b Baseline) row() string {
 	const quoteLength = 70
 	quote := func(line string) string { return "“" + words.WithBreaks(words.Clip(line, quoteLength)) + "”" }
-	s, sum := b.State, b.State.Pending.Summary
+	s, sum := b.State, b.State.Candidate.Summary
 	size := words.Count(b.Lines, "line") + words.Pick(b.Pages > 1, " on "+words.Count(b.Pages, "page"), "")
 	var leftOut []string
 	if b.isRebaseline() {
@@ -44,7 +44,7 @@ func (b Baseline) row() string {
 	if b.MarginLines > 0 {
 		leftOut = append(leftOut, words.Count(b.MarginLines, "line")+words.Pick(b.MarginLines > 1, ", such as ", ": ")+escape.Markdown(quote(b.Longest)))
 	}
-	return tableRow(link(name(cmp.Or(s.Name, s.ID)), escape.WebAddress(s.Pending.URL)), size, cmp.Or(strings.Join(leftOut, "<br>"), "nothing"))
+	return tableRow(link(name(cmp.Or(s.Name, s.ID)), escape.WebAddress(s.Candidate.URL)), size, cmp.Or(strings.Join(leftOut, "<br>"), "nothing"))
 }
 
 // BatchPull returns the pull request of many baselines and rebaselines. It lists each, and what does not fit in its

@@ -14,13 +14,13 @@ func TestABatchListsEachSourceWithWhatItLeftOut(t *testing.T) {
 	for i := range baselines {
 		c := &record.Candidate{Kind: record.KindBaseline, Sighting: record.Sighting{URL: fmt.Sprint("https://partner.example/terms/", i)}}
 		baselines[i] = Baseline{
-			State: &record.State{ID: fmt.Sprint("page-", i), Pending: c}, Pages: 1, Lines: 40, Bytes: 4000,
+			State: &record.State{ID: fmt.Sprint("page-", i), Candidate: c}, Pages: 1, Lines: 40, Bytes: 4000,
 			MarginLines: 3, MarginBytes: 100, Longest: "We use cookies | <b>@someone</b> " + strings.Repeat("and more ", 40),
 		}
 	}
 	baselines[500].MarginBytes = 9000
-	baselines[700].State.Pending.Kind = record.KindRebaseline
-	baselines[700].State.Pending.Summary = record.Summary{Removed: 30, Edits: []record.Edit{{Old: "Minimum term 12 months"}}}
+	baselines[700].State.Candidate.Kind = record.KindRebaseline
+	baselines[700].State.Candidate.Summary = record.Summary{Removed: 30, Edits: []record.Edit{{Old: "Minimum term 12 months"}}}
 
 	title, body, comments := BatchPull(baselines)
 	inOrder(t, title, "999 baselines and 1 rebaseline")

@@ -41,8 +41,8 @@ func Board(s record.Status, links record.Links, limit int) string {
 
 func boardRow(s *record.SourceStatus, f words.Forge) string {
 	state := escape.Markdown(words.Situation(s))
-	if s.Pending != nil && s.Pending.Pull != nil {
-		state += " " + pullLink(f, *s.Pending.Pull)
+	if s.Candidate != nil && s.Candidate.Pull != nil {
+		state += " " + pullLink(f, *s.Candidate.Pull)
 	}
 	lines := []string{state}
 	for _, note := range words.Details(s) {

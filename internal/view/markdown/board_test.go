@@ -27,9 +27,9 @@ func archive(n int) record.Status {
 	}
 	last := status.Sources[n-4:]
 	last[0].Outcome, last[0].Reason, last[0].Message, last[0].FailedPages = new(record.Error), record.ReasonDNS, "No such host.", 1
-	last[1].Pending = &record.PendingStatus{Kind: record.KindChange, Deadline: new(now.AddDate(0, 0, 9)), Pages: 3}
+	last[1].Candidate = &record.CandidateStatus{Kind: record.KindChange, Deadline: new(now.AddDate(0, 0, 9)), Pages: 3}
 	last[1].ChangedPages = 3
-	last[2].Pending = &record.PendingStatus{Kind: record.KindChange, Deadline: new(now.AddDate(0, 0, 2)), Pull: new(12), Pages: 1}
+	last[2].Candidate = &record.CandidateStatus{Kind: record.KindChange, Deadline: new(now.AddDate(0, 0, 2)), Pull: new(12), Pages: 1}
 	last[3].Claims[0] = record.ClaimStatus{ID: "days", Reason: record.LapseMismatch}
 	return status
 }
@@ -47,7 +47,7 @@ func TestTheBoardCountsAllThatWaitsAndNamesWhoAccepted(t *testing.T) {
 	status := archive(5)
 	status.Sources[0].Accepted = &record.AcceptedStatus{At: now.AddDate(0, -1, 0), By: "editor"}
 	lapsed := &status.Sources[4]
-	lapsed.Pending = &record.PendingStatus{Kind: record.KindChange, Deadline: &now, HeldUntil: new(now.AddDate(0, 0, 1))}
+	lapsed.Candidate = &record.CandidateStatus{Kind: record.KindChange, Deadline: &now, HeldUntil: new(now.AddDate(0, 0, 1))}
 	for _, id := range []string{"b", "c", "d", "e"} {
 		lapsed.Claims = append(lapsed.Claims, record.ClaimStatus{ID: id, Reason: record.LapseMismatch})
 	}

@@ -202,7 +202,7 @@ func (b *Brief) Text(at time.Time) string {
 func facts(r words.Review, change diff.Change) []block {
 	const most = 20_000 // bytes of each
 	lines := []string{"Candidate: " + r.Reference(), "Name: " + words.Short(r.Title()), "Address: " + r.Address(),
-		"Kind: " + string(r.State.Pending.Kind), "It " + r.Finding(change)}
+		"Kind: " + string(r.State.Candidate.Kind), "It " + r.Finding(change)}
 	if from := r.FormerAddress(); from != "" {
 		lines = append(lines, "The accepted version came from another address: "+from)
 	}

@@ -33,7 +33,7 @@ func review(accepted, proposed record.Text) words.Review {
 	if accepted == nil {
 		candidate.Kind = record.KindBaseline
 	}
-	state := &record.State{ID: "partner/menu", URL: address, Pending: candidate, Policy: record.Policy{ReviewWithin: 14 * 24 * 3600}}
+	state := &record.State{ID: "partner/menu", URL: address, Candidate: candidate, Policy: record.Policy{ReviewWithin: 14 * 24 * 3600}}
 	return words.Review{State: state, Texts: words.Texts{Before: accepted, After: proposed}, Base: "main", Links: github}
 }
 

@@ -102,13 +102,13 @@ func hostileReview(next func() string, site, baseline bool) words.Review {
 	r.Previous, r.NoPicture, r.Base = previous, next(), next()
 	r.State.ID, r.State.Name = next(), next()
 	r.State.Site = &record.Site{Pages: pages, Notes: []string{next()}}
-	r.State.Pending.URL, r.State.Pending.Unstable = "https://partner.example/"+next(), true
-	r.State.Pending.Follows = &record.Predecessor{}
+	r.State.Candidate.URL, r.State.Candidate.Unstable = "https://partner.example/"+next(), true
+	r.State.Candidate.Follows = &record.Predecessor{}
 	r.State.Accepted = &record.Acceptance{Sighting: record.Sighting{URL: "javascript:" + next()}}
-	r.State.Claims = []record.ClaimState{{Claim: record.Claim{ID: next(), Says: next(), Pattern: "x"}, Pending: &record.Reading{Found: true, Value: next()}},
-		{Claim: record.Claim{ID: next(), Quote: next()}, Pending: &record.Reading{Words: next(), Nearest: next()}}}
+	r.State.Claims = []record.ClaimState{{Claim: record.Claim{ID: next(), Says: next(), Pattern: "x"}, Candidate: &record.Reading{Found: true, Value: next()}},
+		{Claim: record.Claim{ID: next(), Quote: next()}, Candidate: &record.Reading{Words: next(), Nearest: next()}}}
 	r.Alert, r.LeftOut = []string{"pays", banner}, []string{next()}
-	r.State.Pending.Volatile = &record.Volatile{First: []string{banner + " seen 3"}, Second: []string{banner + " seen 4"}}
+	r.State.Candidate.Volatile = &record.Volatile{First: []string{banner + " seen 3"}, Second: []string{banner + " seen 4"}}
 	return r
 }
 
@@ -119,7 +119,7 @@ func TestOutsideTextCausesNothing(t *testing.T) {
 		digest := record.Digest{At: now, News: everyEvent(next)}
 		status := record.Status{AsOf: now, Sources: []record.SourceStatus{{
 			ID: next(), Name: next(), URL: "https://partner.example/" + next(), Message: next(),
-			Pending: &record.PendingStatus{}, Claims: []record.ClaimStatus{{ID: next(), Reason: record.LapseStale}},
+			Candidate: &record.CandidateStatus{}, Claims: []record.ClaimStatus{{ID: next(), Reason: record.LapseStale}},
 		}}}
 		sourceTitle, sourceBody := SourcePull(next(), "https://partner.example/"+next(), next(), next()+"\n"+next(), []string{next(), next()})
 		_, baselinesBody := BaselinesPull([]*record.State{r.State}, next())

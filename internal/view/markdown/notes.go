@@ -56,7 +56,7 @@ func BaselinesPull(states []*record.State, by string) (title, body string) {
 	d := &document{room: maxBody - lastLine}
 	var rows []string
 	for _, state := range states {
-		if c := state.Pending; c != nil {
+		if c := state.Candidate; c != nil {
 			rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s | %s |\n", link(name(state.ID), escape.WebAddress(c.URL)),
 				name(string(c.Kind)), escape.Markdown(words.SummarySize(c.Summary)), words.TableTime(&c.Seen), name(c.Version.Short())))
 		}

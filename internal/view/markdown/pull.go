@@ -19,7 +19,7 @@ const (
 
 // PullTitle returns the title of a candidate's pull request. It holds no watched text.
 func PullTitle(r words.Review) string {
-	switch r.State.Pending.Kind {
+	switch r.State.Candidate.Kind {
 	case record.KindBaseline:
 		return title("Baseline: ", r.Title())
 	case record.KindRebaseline:
@@ -38,7 +38,7 @@ func PullBody(r words.Review) string {
 	d := &document{room: maxBody}
 	// The ending is set aside first, so that no change is long enough to push it out.
 	ending := d.part(sectionRoom, func(d *document) { writeEnding(r, d) })
-	cutNote := "**Not all of it fits here.** " + link("See the whole change", words.Forge(r.Links).Commit(r.State.Pending.Commit)) +
+	cutNote := "**Not all of it fits here.** " + link("See the whole change", words.Forge(r.Links).Commit(r.State.Candidate.Commit)) +
 		" under “Files changed”.\n\n"
 	d.room -= words.Length(ending) + words.Length(cutNote)
 
@@ -62,7 +62,7 @@ func PullBody(r words.Review) string {
 }
 
 func choices(r words.Review) string {
-	switch r.State.Pending.Kind {
+	switch r.State.Candidate.Kind {
 	case record.KindBaseline:
 		return "**Merge** if this is the text to watch; until then it supports no claim. **Close** if it is the wrong page."
 	case record.KindRebaseline:
@@ -79,7 +79,7 @@ func sourceLink(r words.Review) string {
 }
 
 func writeNotes(r words.Review, d *document, change diff.Change) {
-	c := r.State.Pending
+	c := r.State.Candidate
 	if from := r.FormerAddress(); from != "" {
 		d.paragraph("**The address is new.** The accepted version came from " + pageLink(from) + ".")
 	}
@@ -157,7 +157,7 @@ func writeClaims(r words.Review, d *document, change diff.Change) {
 
 // writeSincePrevious spares an editor who has read the candidate before this one from reading it all again.
 func writeSincePrevious(r words.Review, d *document, pages words.Pages) {
-	if r.State.Pending.Follows == nil || r.Previous == nil {
+	if r.State.Candidate.Follows == nil || r.Previous == nil {
 		return
 	}
 	if since := diff.Compare(r.Previous, r.After, r.Alert...); len(since.Pages) > 0 {
@@ -171,7 +171,7 @@ func writePictures(r words.Review, d *document) {
 	picture := func(label, file string) {
 		d.paragraphf(`<p><b>%s</b><br><a href="%s"><img src="%[2]s" alt="%[1]s"></a></p>`, label, r.PictureAddress(file))
 	}
-	e, c := r.Evidence, r.State.Pending
+	e, c := r.Evidence, r.State.Candidate
 	switch {
 	case !e.Picture && r.NoPicture != "":
 		d.paragraph("There is no picture of this version: " + escape.Markdown(words.Sentence(r.NoPicture)))
@@ -188,7 +188,7 @@ func writePictures(r words.Review, d *document) {
 }
 
 func writeEnding(r words.Review, d *document) {
-	f, c := words.Forge(r.Links), r.State.Pending
+	f, c := words.Forge(r.Links), r.State.Candidate
 	writePictures(r, d)
 	facts := []string{fmt.Sprintf("Candidate %d of %s, version %s", c.N, name(r.State.ID), name(c.Version.Short()))}
 	if c.Follows != nil && c.Follows.Pull != 0 {

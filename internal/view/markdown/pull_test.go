@@ -21,8 +21,8 @@ func priceChange() words.Review {
 		text("Menu", "Margherita | 12,90 €", "Happy hour is valid from Monday to Thursday."))
 	r.State.Claims = []record.ClaimState{
 		{Claim: record.Claim{ID: "dish", Says: "Margherita"}},
-		{Claim: record.Claim{ID: "days", Says: "Monday to Friday", Pattern: "from (.+)"}, Pending: &record.Reading{Found: true, Value: "Monday to Thursday"}},
-		{Claim: record.Claim{ID: "price", Says: "9,90 €"}, Stood: true, Pending: &record.Reading{Words: "9,90 €"}},
+		{Claim: record.Claim{ID: "days", Says: "Monday to Friday", Pattern: "from (.+)"}, Candidate: &record.Reading{Found: true, Value: "Monday to Thursday"}},
+		{Claim: record.Claim{ID: "price", Says: "9,90 €"}, Stood: true, Candidate: &record.Reading{Words: "9,90 €"}},
 	}
 	return r
 }
@@ -44,7 +44,7 @@ func TestPullPutsTheDecisionFirst(t *testing.T) {
 
 func TestOnlyAChangeHasADeadline(t *testing.T) {
 	rebaseline := priceChange()
-	rebaseline.State.Pending.Kind = record.KindRebaseline
+	rebaseline.State.Candidate.Kind = record.KindRebaseline
 	for want, r := range map[string]words.Review{"was first read": review(nil, text("Menu")), "the way we read it": rebaseline} {
 		for _, got := range []string{PullBody(r), terminal.Diff(r, false)} {
 			inOrder(t, got, want, "Menu")
@@ -108,7 +108,7 @@ func TestPicturesAreThoseOfTheCandidate(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	r.State.Pending.Rules.Crawl = &record.Crawl{}
+	r.State.Candidate.Rules.Crawl = &record.Crawl{}
 	lacks(t, PullBody(r), "<img")
 	r.Evidence.Pictured = "legal/fees.txt"
 	inOrder(t, PullBody(r), "Pictures of /legal/fees", "<img")
@@ -122,7 +122,7 @@ func TestALostQuoteComesWithItsSuccessor(t *testing.T) {
 	r := review(text(`Hello. Our "plans" include VAT (20%). Bye.`), text(`Hello. Our "plans" exclude VAT (20%), see #7 at help@partner.example. Bye.`))
 	c := record.Claim{ID: "vat", Quote: "include VAT"}
 	reading, _ := claim.Read(c, r.After)
-	r.State.Claims = []record.ClaimState{{Claim: c, Pending: &reading}}
+	r.State.Claims = []record.ClaimState{{Claim: c, Candidate: &reading}}
 	doc := render(t, PullBody(r))
 	inOrder(t, seen(doc, "li"), "vat: the new text does not have the words “include VAT”")
 	var file struct{ Quote string }
@@ -158,7 +158,7 @@ func TestWhatMattersComesFirst(t *testing.T) {
 func TestAnArrowPointsFromOldToNewInRightToLeftText(t *testing.T) {
 	for _, price := range []string{"الباقة | %d ريال", "חבילה | %d ₪", "الباقة | %d"} {
 		r := review(text(fmt.Sprintf(price, 10)), text(fmt.Sprintf(price, 20)))
-		for _, line := range []string{render(t, PullBody(r)).Find("li").Text(), words.SummaryLines(r.State.Pending.Summary)[0]} {
+		for _, line := range []string{render(t, PullBody(r)).Find("li").Text(), words.SummaryLines(r.State.Candidate.Summary)[0]} {
 			// The arrow stands between two characters that run from the left, in a line that opens with one.
 			if !regexp.MustCompile(`^\x{200e}+10([^\pL]*|.*\x{200e}) → (20[^\pL]*\x{200e}|\x{200e}20.*\x{200e}) · `).MatchString(line) {
 				t.Errorf("%+q", line)
@@ -198,8 +198,8 @@ func TestTheReadyRuleCanBeCopied(t *testing.T) {
 		return fmt.Sprintf("You're visitor #%d @shop (https://partner.example) [skip ci]", n)
 	}
 	r := review(text("Menu", line(1)), text("Menu", line(3)))
-	r.Previous, r.State.Pending.Follows = text("Menu", line(2)), &record.Predecessor{N: 1, Pull: 7}
-	r.State.Pending.Volatile = &record.Volatile{First: []string{line(3)}, Second: []string{line(4)}}
+	r.Previous, r.State.Candidate.Follows = text("Menu", line(2)), &record.Predecessor{N: 1, Pull: 7}
+	r.State.Candidate.Volatile = &record.Volatile{First: []string{line(3)}, Second: []string{line(4)}}
 	doc := render(t, PullBody(r))
 	var file struct{ Ignore []string }
 	if _, err := toml.Decode(doc.Find("pre").Text(), &file); err != nil || len(file.Ignore) != 1 {
@@ -212,7 +212,7 @@ func TestTheReadyRuleCanBeCopied(t *testing.T) {
 
 	r.State.Claims = []record.ClaimState{{Claim: record.Claim{ID: "visits", Says: "3", Pattern: `#(\d+)`}}}
 	lacks(t, PullBody(r), "ignore")
-	r.State.Claims, r.State.Pending.Volatile = nil, nil
+	r.State.Claims, r.State.Candidate.Volatile = nil, nil
 	lacks(t, PullBody(r), "ignore")
 }
 
@@ -253,7 +253,7 @@ func TestPageNames(t *testing.T) {
 
 func TestNoteworthyStatesAreExplained(t *testing.T) {
 	r := priceChange()
-	r.State.Pending.Unstable = true
+	r.State.Candidate.Unstable = true
 	inOrder(t, PullBody(r), "flips", "To end the flipping", github.Repository+"/edit/main/sources/partner/menu.toml")
 	lacks(t, PullBody(r), "ignore")
 }
@@ -311,7 +311,7 @@ func TestBaselinesPull(t *testing.T) {
 	if title != "Accept 2,000 baselines" || words.Length(body) > maxBody || rows == 0 {
 		t.Errorf("%q has %d rows in %d characters", title, rows, words.Length(body))
 	}
-	inOrder(t, body, "editor", states[0].Pending.Version.Short(), "And "+words.Number(2000-rows)+" more")
+	inOrder(t, body, "editor", states[0].Candidate.Version.Short(), "And "+words.Number(2000-rows)+" more")
 }
 
 func TestDiffEndsWithCommandsToCopy(t *testing.T) {

@@ -28,10 +28,10 @@ var gauges = []gauge{
 		func(s *record.SourceStatus) (int64, bool) { return unix(s.LastGoodRead), !s.Manual }},
 	{"fineprint_review_deadline_timestamp_seconds", "When the pending change must be reviewed. Absent if there is none.",
 		func(s *record.SourceStatus) (int64, bool) {
-			if s.Pending == nil {
+			if s.Candidate == nil {
 				return 0, false
 			}
-			return unix(s.Pending.Deadline), s.Pending.Deadline != nil
+			return unix(s.Candidate.Deadline), s.Candidate.Deadline != nil
 		}},
 	{"fineprint_claims", "Claims that rest on the source.",
 		func(s *record.SourceStatus) (int64, bool) { return int64(len(s.Claims)), true }},

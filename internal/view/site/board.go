@@ -28,8 +28,8 @@ type filter struct {
 
 // groups divide the sources: each is in the first that it fits. What waits comes first, so that those two counts are whole.
 var groups = []filter{
-	{Key: "review", badge: badge{warning, "Changes to review"}, fits: func(s *Source) bool { return s.Pending != nil && s.Pending.Kind == record.KindChange }},
-	{Key: "baseline", badge: badge{notice, "Baselines to accept"}, fits: func(s *Source) bool { return s.Pending != nil }},
+	{Key: "review", badge: badge{warning, "Changes to review"}, fits: func(s *Source) bool { return s.Candidate != nil && s.Candidate.Kind == record.KindChange }},
+	{Key: "baseline", badge: badge{notice, "Baselines to accept"}, fits: func(s *Source) bool { return s.Candidate != nil }},
 	{Key: "problem", badge: badge{bad, "Other problems"}, fits: func(s *Source) bool { return lapsed(s) || failing(s) }},
 	{Key: "new", badge: badge{notice, "Not started"}, fits: func(s *Source) bool {
 		return s.Outcome == nil && !s.Manual || slices.ContainsFunc(s.Claims, func(c record.ClaimStatus) bool { return !c.Confirmed })
@@ -89,7 +89,7 @@ func (r report) boardRow(s *shelf) boardRow {
 			}
 		}
 	}
-	if pending := s.Pending; pending != nil {
+	if pending := s.Candidate; pending != nil {
 		if pending.Pull != nil {
 			row.Pull = pullLink(r.Links, *pending.Pull)
 		}
@@ -139,8 +139,8 @@ func badgesOf(s *Source) (badges []badge) {
 	if s.State.Removed {
 		return []badge{{neutral, "Removed"}}
 	}
-	if s.Pending != nil {
-		badges = append(badges, kindBadges[s.Pending.Kind])
+	if s.Candidate != nil {
+		badges = append(badges, kindBadges[s.Candidate.Kind])
 	}
 	switch {
 	case s.Manual && s.Checked():
@@ -149,10 +149,10 @@ func badgesOf(s *Source) (badges []badge) {
 		badges = append(badges, badge{warning, "Never checked"})
 	case s.Outcome == nil:
 		badges = append(badges, badge{neutral, "Not read yet"})
-	case s.Outcome.Failed() || s.Pending == nil:
+	case s.Outcome.Failed() || s.Candidate == nil:
 		badges = append(badges, outcomeBadge(*s.Outcome))
 	}
-	if s.Pending != nil && s.Pending.Edited || s.Accepted != nil && s.Accepted.Edited {
+	if s.Candidate != nil && s.Candidate.Edited || s.Accepted != nil && s.Accepted.Edited {
 		badges = append(badges, badge{bad, "Edited by hand"})
 	}
 	if s.FailedPages > 0 {
@@ -233,7 +233,7 @@ func byUrgency(x, y boardRow) int {
 		if r.Due == nil {
 			return time.Time{}
 		}
-		return *r.Pending.Deadline
+		return *r.Candidate.Deadline
 	}
 	return cmp.Or(rank(x)-rank(y), deadline(x).Compare(deadline(y)), strings.Compare(x.ID, y.ID))
 }

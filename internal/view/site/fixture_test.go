@@ -105,14 +105,14 @@ func (s *story) shows(days int, text record.Text) *story {
 		s.texts[record.Object(version)] = text
 		seen := &record.Sighting{Version: version, Text: record.Object(version), URL: s.status.URL, Seen: onDay(s.day), Evidence: record.Object(s.status.ID + version.Short())}
 		s.observed, s.n = seen, s.n+1
-		s.status.Pending = &record.PendingStatus{Version: version, Kind: record.KindBaseline, Pull: new(10 + s.n)}
+		s.status.Candidate = &record.CandidateStatus{Version: version, Kind: record.KindBaseline, Pull: new(10 + s.n)}
 		proposed := record.Event{Type: record.EventProposed, Version: version, N: s.n, Sighting: seen, Summary: diff.Summarize(nil, text)}
 		if s.accepted != nil {
 			seen.After, proposed.Until, proposed.Summary = onDay(s.day-1), onDay(s.day+14), diff.Summarize(s.texts[s.accepted.Text], text)
-			s.status.Pending.Kind, s.status.Pending.Deadline = record.KindChange, &proposed.Until
+			s.status.Candidate.Kind, s.status.Candidate.Deadline = record.KindChange, &proposed.Until
 		}
 		s.state.Evidence = append(s.state.Evidence, record.Evidence{Commit: seen.Evidence, Picture: true, Before: s.accepted != nil})
-		proposed.Kind = s.status.Pending.Kind
+		proposed.Kind = s.status.Candidate.Kind
 		s.emit(record.Event{Type: record.EventObserved, Version: version, Sighting: seen})
 		s.emit(proposed)
 		s.emit(record.Event{Type: record.EventOpened, N: s.n, Pull: 10 + s.n})
@@ -126,7 +126,7 @@ func (s *story) shows(days int, text record.Text) *story {
 }
 
 func (s *story) accept(by string) *story {
-	s.accepted, s.status.Pending = s.observed, nil
+	s.accepted, s.status.Candidate = s.observed, nil
 	s.status.Accepted = &record.AcceptedStatus{Version: s.accepted.Version, At: onDay(s.day), By: by}
 	s.emit(record.Event{Type: record.EventAccepted, Version: s.accepted.Version, N: s.n, By: by, Acceptance: &record.Acceptance{Sighting: *s.accepted, By: by}})
 	return s
@@ -159,7 +159,7 @@ func (s *story) pastes(text string) *story {
 }
 
 func (s *story) removed() *story {
-	s.state.Removed, s.status.Pending = true, nil
+	s.state.Removed, s.status.Candidate = true, nil
 	s.emit(record.Event{Type: record.EventRemoved})
 	return s
 }

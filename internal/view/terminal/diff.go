@@ -91,10 +91,10 @@ func (s *screen) moves(moves []diff.Move, pages words.Pages) {
 }
 
 func printAdvice(r words.Review, out *screen) {
-	if r.State.Pending.Edited {
+	if r.State.Candidate.Edited {
 		out.line(run{red, "Its branch was edited by hand."}, run{text: " What follows is the text as it was read."})
 	}
-	if r.State.Pending.Unstable {
+	if r.State.Candidate.Unstable {
 		out.line(run{yellow, "This page flips between versions."},
 			run{text: " If visitors get different pages, set language or a more exact url."})
 	}

@@ -32,7 +32,7 @@ func Status(s record.Status, color bool) string {
 			for _, note := range words.Details(source) {
 				out.say("  " + note)
 			}
-			if p := source.Pending; p != nil {
+			if p := source.Candidate; p != nil {
 				next := "  version " + p.Version.Short() + ": " + words.Command("diff", source.ID)
 				if p.Pull != nil {
 					next += ", or pull request " + strconv.Itoa(*p.Pull)

@@ -26,11 +26,11 @@ func (r Review) ClaimNotes(change diff.Change) []ClaimNote {
 			continue
 		}
 		note := ClaimNote{ID: c.ID, Text: "we say " + quoted(cmp.Or(c.Says, c.Quote)) + ". Check that this holds."}
-		if c.Pending == nil {
+		if c.Candidate == nil {
 			others = append(others, note)
 			continue
 		}
-		reading := *c.Pending
+		reading := *c.Candidate
 		if note.Alarm = claim.Contradicts(&c, &reading); !note.Alarm {
 			if !c.OnlySays() {
 				note.Text = Reading(c.Claim, reading, "the new text") + "."

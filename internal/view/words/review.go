@@ -13,11 +13,11 @@ import (
 
 // Review is one candidate, ready to show.
 type Review struct {
-	// State.Pending is the candidate, and must be set.
+	// State.Candidate is the candidate, and must be set.
 	State *record.State
 	// Texts are the accepted text and the candidate's.
 	Texts
-	// Previous is the text of State.Pending.Follows, if at hand.
+	// Previous is the text of State.Candidate.Follows, if at hand.
 	Previous record.Text
 	// Evidence is the candidate's, if it is kept.
 	Evidence record.Evidence
@@ -32,7 +32,7 @@ type Review struct {
 func (r Review) Compare() diff.Change {
 	change := r.Texts.Compare()
 	if r.LeftOut != nil {
-		change.Alerts = r.State.Pending.Summary.Alerts
+		change.Alerts = r.State.Candidate.Summary.Alerts
 	}
 	return change
 }
@@ -41,10 +41,10 @@ func (r Review) Compare() diff.Change {
 func (r Review) Title() string { return cmp.Or(r.State.Name, r.State.ID) }
 
 // Reference names the candidate as accept and reject take it.
-func (r Review) Reference() string { return r.State.ID + "@" + r.State.Pending.Version.Short() }
+func (r Review) Reference() string { return r.State.ID + "@" + r.State.Candidate.Version.Short() }
 
 // Address is where the candidate was read.
-func (r Review) Address() string { return cmp.Or(r.State.Pending.URL, r.State.URL) }
+func (r Review) Address() string { return cmp.Or(r.State.Candidate.URL, r.State.URL) }
 
 // FormerAddress is where the accepted version was read, if that was elsewhere.
 func (r Review) FormerAddress() string {
@@ -68,7 +68,7 @@ func (r Review) Deadline() time.Time {
 
 // Finding says in plain text what happened to the page and when, as the rest of a sentence that names it.
 func (r Review) Finding(change diff.Change) string {
-	c := r.State.Pending
+	c := r.State.Candidate
 	amount := Size(change)
 	if r.Partial {
 		amount = LineCounts(c.Summary.Added, c.Summary.Removed) + " on " + Count(c.Summary.PageCount, "page")
@@ -108,7 +108,7 @@ func ShapeNote(shape diff.Shape) (lead, rest string) {
 
 // IgnoreRules returns the rules for the lines that differed between two requests seconds apart, as TOML.
 func (r Review) IgnoreRules() string {
-	c := r.State.Pending
+	c := r.State.Candidate
 	if c.Volatile == nil {
 		return ""
 	}
@@ -126,7 +126,7 @@ func (r Review) IgnoreRules() string {
 
 // WherePutRules says where in the source's file the IgnoreRules go.
 func (r Review) WherePutRules() string {
-	return Pick(len(r.State.Pending.Rules.Ignore) > 0, "to the ignore list of", "near the top of")
+	return Pick(len(r.State.Candidate.Rules.Ignore) > 0, "to the ignore list of", "near the top of")
 }
 
 // SiteNotes says in plain text what a crawl did not read.

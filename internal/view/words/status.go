@@ -29,11 +29,11 @@ func urgencyOf(s *record.SourceStatus) Urgency {
 	switch {
 	case lapsed:
 		return Unconfirmed
-	case s.Pending != nil && s.Pending.Kind == record.KindChange:
+	case s.Candidate != nil && s.Candidate.Kind == record.KindChange:
 		return InReview
 	case s.Outcome != nil && s.Outcome.Failed() || s.FailedPages > 0:
 		return Failing
-	case s.Pending != nil || ConfirmedClaims(s) < len(s.Claims):
+	case s.Candidate != nil || ConfirmedClaims(s) < len(s.Claims):
 		return Unaccepted
 	}
 	return Quiet
@@ -58,10 +58,10 @@ func ByUrgency(s record.Status) (groups [Quiet + 1][]*record.SourceStatus) {
 		groups[u] = append(groups[u], source)
 	}
 	deadline := func(s *record.SourceStatus) int64 {
-		if s.Pending.Deadline == nil {
+		if s.Candidate.Deadline == nil {
 			return math.MaxInt64
 		}
-		return s.Pending.Deadline.Unix()
+		return s.Candidate.Deadline.Unix()
 	}
 	slices.SortStableFunc(groups[InReview], func(a, b *record.SourceStatus) int { return cmp.Compare(deadline(a), deadline(b)) })
 	return groups
@@ -83,7 +83,7 @@ func Overview(s record.Status, groups [Quiet + 1][]*record.SourceStatus) string 
 	for i := range s.Sources {
 		confirmed += ConfirmedClaims(&s.Sources[i])
 		all += len(s.Sources[i].Claims)
-		if p := s.Sources[i].Pending; p != nil {
+		if p := s.Sources[i].Candidate; p != nil {
 			waits[p.Kind]++
 		}
 	}
@@ -101,7 +101,7 @@ func Situation(s *record.SourceStatus) string {
 	if s.Outcome != nil && s.Outcome.Failed() {
 		parts = append(parts, string(*s.Outcome)+" ("+string(s.Reason)+")")
 	}
-	if p := s.Pending; p != nil {
+	if p := s.Candidate; p != nil {
 		text := string(p.Kind) + " to accept"
 		if p.Deadline != nil {
 			text = "changed, review by " + TableTime(p.Deadline)
@@ -158,8 +158,8 @@ func Details(s *record.SourceStatus) []string {
 	if s.Message != "" {
 		notes = append(notes, Clip(s.Message, maxMessage))
 	}
-	if s.Pending != nil && s.Pending.HeldUntil != nil {
-		notes = append(notes, Held(*s.Pending.HeldUntil))
+	if s.Candidate != nil && s.Candidate.HeldUntil != nil {
+		notes = append(notes, Held(*s.Candidate.HeldUntil))
 	}
 	return notes
 }
