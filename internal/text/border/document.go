@@ -103,7 +103,7 @@ func (p *page) continuesText(b, text *html.Box) bool {
 		return true
 	case own.chars == 0:
 		return false
-	case isFlow(b), b.IsText(): // at the page's top level these are stray lines, such as a copyright
+	case isFlow(b), isRunOfWords(b): // at the page's top level these are stray lines, such as a copyright
 		return !b.Parent.Is(atom.Body) && (isInContent(b) || !p.isMenu(b))
 	case b.Index < text.Index && isInContent(b) && own.unlinked() > own.linked: // a date or summary above the text
 		return true
@@ -140,6 +140,9 @@ func startsWithHeading(b *html.Box) bool {
 	first := b.First(func(b *html.Box) bool { return b.Chars > 0 && (b.IsText() || b.Role == html.Heading) })
 	return first != nil && first.Role == html.Heading
 }
+
+// isRunOfWords reports whether b is text with no block in it. A style sheet may make a paragraph of any span.
+func isRunOfWords(b *html.Box) bool { return b.First(func(b *html.Box) bool { return b.Block }) == nil }
 
 // isFlow reports whether b is one of the pieces that a text is written in, and not a container of the layout.
 func isFlow(b *html.Box) bool {
