@@ -118,7 +118,7 @@ func matrix(t *testing.T, a *archive) {
 	t.Log("A mere copy of the code watches nothing.")
 	a.expect(a.run(event{name: "schedule"}).calls)
 	a.expect(a.run(event{name: "push", Ref: "refs/heads/main"}).calls)
-	a.runner.watch = "true"
+	a.runner.args = append(a.runner.args, "--var=FINEPRINT_WATCH=true")
 
 	t.Log("One shard dies, and the last job reads its share and publishes.")
 	writeFile(t, filepath.Join(a.runner.standIns, "fail-once"), nil)

@@ -92,7 +92,6 @@ func copyAction(t testing.TB, from, to string) {
 
 // runner runs workflows under act. Other people's actions are replaced by the stand-ins in testdata/actions.
 type runner struct {
-	watch    string // the repository's variable FINEPRINT_WATCH
 	code     string // a copy of the action
 	standIns string // where they keep the artifacts and the list of their calls
 	args     []string
@@ -102,7 +101,7 @@ type runner struct {
 func newRunner(t testing.TB, code, cache string) *runner {
 	r := &runner{code: code, standIns: t.TempDir()}
 	r.args = []string{
-		"--json", "--platform=ubuntu-24.04=-self-hosted", "--var=FINEPRINT_WATCH=" + r.watch, "--container-daemon-socket=-", "--no-skip-checkout",
+		"--json", "--platform=ubuntu-24.04=-self-hosted", "--container-daemon-socket=-", "--no-skip-checkout",
 		"--action-offline-mode", "--no-cache-server", "--cache-server-addr=127.0.0.1", "--artifact-server-addr=127.0.0.1",
 		"--actor=" + gitea.Editor, "--local-repository=" + remote + "=" + code,
 	}
