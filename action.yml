@@ -130,12 +130,3 @@ runs:
         FINEPRINT_INPUT_SHARD: ${{ inputs.shard }}
         GITHUB_TOKEN: ${{ inputs.token }}
       run: exec "$RUNNER_TEMP/fineprint-bin/fineprint" action
-
-    - name: Offer a result that is too long for the summary
-      if: ${{ !cancelled() && steps.task.outputs.attachment != '' }}
-      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
-      with:
-        name: fineprint-result
-        path: ${{ steps.task.outputs.attachment }}
-        retention-days: 7
-        overwrite: true

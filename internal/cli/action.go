@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -190,8 +188,7 @@ func (app *App) explain(to io.Writer, err error) {
 	}
 }
 
-// summarize adds a command's output to the job summary. Output that does not fit is cut, and handed whole to
-// action.yml, which uploads it.
+// summarize adds a command's output to the job summary. Output that does not fit is cut; the log has all.
 func (app *App) summarize(heading, text, links string) error {
 	if text == "" {
 		return nil
@@ -199,19 +196,14 @@ func (app *App) summarize(heading, text, links string) error {
 	// No text can close an indented code block, as it could a fence.
 	var block strings.Builder
 	var notice string
-	var err error
 	for line := range strings.Lines(text) {
 		if block.Len()+len(line) > maxShown {
-			notice = "**This is only the beginning.** Download all of it as `fineprint-result`, under Artifacts on this page.\n\n"
-			path := filepath.Join(cmp.Or(app.Env.Getenv("RUNNER_TEMP"), os.TempDir()), "fineprint-result.txt")
-			if err = os.WriteFile(path, []byte(text), 0o600); err == nil {
-				err = app.appendTo("GITHUB_OUTPUT", "attachment="+path+"\n")
-			}
+			notice = "**This is only the beginning.** All of it is in the job's log.\n\n"
 			break
 		}
 		block.WriteString("    " + line)
 	}
-	return errors.Join(err, app.appendTo("GITHUB_STEP_SUMMARY", "\n## "+heading+"\n\n"+notice+block.String()+"\n"+links))
+	return app.appendTo("GITHUB_STEP_SUMMARY", "\n## "+heading+"\n\n"+notice+block.String()+"\n"+links)
 }
 
 // transcript gathers what a command prints. Reads may write to it side by side.

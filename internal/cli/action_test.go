@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"net/http/httptest"
 	"os"
@@ -187,7 +186,7 @@ func TestActionSummaryKeepsOutputAsText(t *testing.T) {
 	}
 }
 
-func TestActionAttachesWhatTheSummaryCannotHold(t *testing.T) {
+func TestActionCutsWhatTheSummaryCannotHold(t *testing.T) {
 	const limit, digest = 1 << 20, 4 * 60_000
 	for _, text := range []string{strings.Repeat("\n", limit/4), strings.Repeat("€", limit), strings.Repeat("a line\n", limit)} {
 		step := newActionStep(t, "", nil)
@@ -196,10 +195,6 @@ func TestActionAttachesWhatTheSummaryCannotHold(t *testing.T) {
 		}
 		if summary := step.file("summary"); len(summary) > limit-digest || !strings.Contains(summary, "only the beginning") {
 			t.Errorf("the summary has %d bytes, and starts %.200q", len(summary), summary)
-		}
-		const name = "fineprint-result.txt"
-		if step.file(name) != text || step.file("output") != fmt.Sprintf("attachment=%s\n", filepath.Join(step.scratch, name)) {
-			t.Errorf("the whole text is not attached: the output is %q", step.file("output"))
 		}
 	}
 }

@@ -138,13 +138,10 @@ func matrix(t *testing.T, a *archive) {
 	a.expectReads(2)
 	a.expectDigests(2)
 
-	t.Log("The other tasks need no shards. A brief that is too long for the summary becomes an artifact.")
+	t.Log("The other tasks need no shards. The brief of two long changes fits the summary.")
 	brief := a.submit(GetBrief)
 	a.expect(brief.calls, "checkout")
-	a.expectIn(brief.summary, "fineprint-result")
-	if whole := string(readFile(t, a.runner.standIns, "fineprint-result")); strings.Count(whole, "The last line") != 2 {
-		t.Errorf("the artifact of %d bytes is not the whole brief", len(whole))
-	}
+	a.expectIn(brief.summary, "# Your task", "shop/terms0", "shop/terms1")
 }
 
 func form(task Task, fields ...string) event {

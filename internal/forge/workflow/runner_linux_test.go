@@ -93,7 +93,7 @@ func copyAction(t testing.TB, from, to string) {
 // runner runs workflows under act. Other people's actions are replaced by the stand-ins in testdata/actions.
 type runner struct {
 	code     string // a copy of the action
-	standIns string // where they keep the artifacts and the list of their calls
+	standIns string // where they keep the list of their calls
 	args     []string
 	env      []string
 }
