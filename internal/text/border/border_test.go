@@ -61,6 +61,7 @@ func TestWhereTheBorderRuns(t *testing.T) {
 		"title that is no h1":       "{top}<div><div><h2>Kept</h2></div><div>{long}</div><div>Kept 25/04/2026</div></div><div>Aside 2 May 2026</div>",
 		"today above the text":      "<div><div>Aside Saturday, 2 January 2027</div><div><h1>Kept</h1>{long}</div></div>",
 		"last words in a span":      "<div><div>{long}</div><span><b>Kept</b></span><span>Kept</span></div><div>Aside</div>",
+		"list under the title":      "{top}<div><h1>Kept</h1>{kept links}<div>{long}</div></div>{end}",
 		"last words in a box":       "<div><div>{long}</div><div>Kept{p}</div></div><div>Aside{p}</div>",
 		"all in a wrapper":          "<div id=page><div>{menu}</div><h1>Kept</h1>{p}{p}<div><h4>Aside</h4>{menu}<h4>Aside</h4>{menu}</div></div>",
 		"links under a heading":     "{top}<div><h1>Kept</h1>{p}<section class=related><h2>Kept</h2>{kept links}</section></div>{end}",

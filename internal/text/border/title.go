@@ -60,7 +60,7 @@ func (p *page) titleBlock(title, body *html.Box) (parts []*html.Box) {
 		case b.Contains(title), b.Contains(body) && b != body:
 			return true
 		case b.Index < title.Index, b.Index >= body.Index && !body.Contains(title), b.Place != html.InText:
-		case p.isMenu(b) && !isInContent(b):
+		case p.isMenu(b) && !isInContent(b) && (header != nil || !isWrittenBeside(b, title)):
 		case header != nil && header.Contains(b) && (own.linked > own.unlinked() || own.fields > 0): // the header's own controls
 		default:
 			parts = append(parts, b)
@@ -68,6 +68,11 @@ func (p *page) titleBlock(title, body *html.Box) (parts []*html.Box) {
 		return false
 	})
 	return parts
+}
+
+// isWrittenBeside reports whether b is a piece of a text, such as a list, in the container of its title.
+func isWrittenBeside(b, title *html.Box) bool {
+	return isFlow(b) && b.Parent == title.Parent && !b.Parent.Is(atom.Body)
 }
 
 // isCaption reports whether b is the title or the date of a text beside it. Many texts have no h1, or their date at

@@ -73,7 +73,10 @@ func declared(reply *record.Response) string {
 		return ""
 	}
 	tokens := html.NewTokenizer(bytes.NewReader(reply.Body))
-	for kind := tokens.Next(); kind != html.ErrorToken && !hasPrefixFold(tokens.Raw(), "<body"); kind = tokens.Next() {
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		if kind == html.StartTagToken && hasPrefixFold(tokens.Raw(), "<body") && utf8.Valid(reply.Body) {
+			break // a tag that strayed into the body is only worth finding where UTF-8 fails
+		}
 		if kind != html.TextToken && hasPrefixFold(tokens.Raw(), "<meta") {
 			if match := metaDeclaration.FindSubmatch(tokens.Raw()); match != nil {
 				return string(match[1])
