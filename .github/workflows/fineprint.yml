@@ -74,7 +74,7 @@ jobs:
         (github.event_name == 'push' && github.ref_name == github.event.repository.default_branch) ||
         (github.event_name == 'pull_request' && !github.event.pull_request.merged &&
           github.event.pull_request.head.repo.full_name == github.repository &&
-          startsWith(github.head_ref, 'fineprint/change/'))
+          (startsWith(github.head_ref, 'fineprint/change/') || startsWith(github.head_ref, 'fineprint/baselines/')))
       )
     # GitHub cancels a waiting job when a newer one joins its group. Automatic runs can stand in for each other, but
     # nothing stands in for a submitted form, so each form has a group of its own.

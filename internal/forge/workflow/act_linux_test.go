@@ -73,13 +73,14 @@ func editorsWeek(t *testing.T, a *archive) {
 	a.expectIn(brief.summary, "# Your task", "9.90", "12.90")
 	a.expect(append(now.annotations, brief.annotations...))
 
-	t.Log("Only a closed candidate and a push to the default branch start a job.")
+	t.Log("Only closed candidates and a push to the default branch start a job.")
 	candidate := a.pulls(record.CandidatePrefix)[0]
 	a.call(http.MethodPatch, fmt.Sprintf("/pulls/%d", candidate.Number), map[string]string{"state": "closed"}, nil)
 	a.expect(a.run(closing("stranger/fork", candidate.Head.Ref)).calls)
 	a.expect(a.run(closing(a.repo.Name, proposal)).calls)
 	a.expect(a.run(event{name: "push", Ref: "refs/heads/" + proposal}).calls)
 	a.run(closing(a.repo.Name, candidate.Head.Ref))
+	a.expect(a.run(closing(a.repo.Name, "fineprint/baselines/1")).calls, "checkout")
 	if source := a.status().Sources[0]; source.Candidate != nil {
 		t.Errorf("the closed candidate still waits: %+v", source.Candidate)
 	}

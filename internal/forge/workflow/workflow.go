@@ -49,6 +49,7 @@ func Files(o Options) ([]File, error) {
 	}
 	data := struct {
 		Action, Cron, CandidatePrefix string
+		Baselines                     record.BatchKind
 		Local                         bool
 		Secrets                       []string
 		Shards                        []int
@@ -57,7 +58,7 @@ func Files(o Options) ([]File, error) {
 		NoResult                      string
 	}{
 		Action: o.Action, Cron: cron(o.Seed), CandidatePrefix: record.CandidatePrefix, Local: o.Action == Local,
-		Tasks: FormTasks(), ReadNow: ReadNow, NoResult: NoResult, Secrets: secrets(o.Config),
+		Tasks: FormTasks(), ReadNow: ReadNow, NoResult: NoResult, Baselines: record.BatchBaselines, Secrets: secrets(o.Config),
 	}
 	if o.Shards > 1 {
 		for i := range o.Shards {
