@@ -16,7 +16,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, LICENSE, docs]
+    files: [README.md, CHANGELOG.md, LICENSE, docs]
 
 checksum:
   name_template: SHA256SUMS

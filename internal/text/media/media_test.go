@@ -51,6 +51,7 @@ func TestDecode(t *testing.T) {
 		{"header that names nothing", "text/html; charset=none", "<meta charset=koi8-r>\xe3\xc5\xce\xc1", "Цена"},
 		{"mark over header", "text/html; charset=iso-8859-1", "\uFEFFcafé", "café"},
 		{"late meta", "text/html", late + "<META HTTP-EQUIV=Content-Type CONTENT='text/html;charset=windows-1251'>\xd6\xe5\xed\xe0", "Цена"},
+		{"meta in the body", "text/html", "<body>" + late + "<meta charset=koi8-r>\xe3\xc5\xce\xc1", "Цена"},
 		{"meta in a script", "text/html", "<script>'<meta charset=koi8-r>'</script>é", "é"},
 		{"meta in plain text", "text/plain", "<meta charset=koi8-r>é", "é"},
 		{"meta that is wrong about UTF-16", "text/html", "<meta charset=utf-16>é", "é"},
