@@ -47,5 +47,5 @@ func writeSection(out *strings.Builder, s words.Section, f words.Forge, rest str
 	if s.More > 0 {
 		indented("- ", "and "+words.Number(s.More)+" more; see "+rest)
 	}
-	indented("  ", s.Advice)
+	indented("", s.Advice) // indented, it would read as part of the last entry
 }

@@ -25,7 +25,7 @@ func (r Review) ClaimNotes(change diff.Change) []ClaimNote {
 		if c.Says == "" && c.Quote == "" {
 			continue
 		}
-		note := ClaimNote{ID: c.ID, Text: "we say " + quoted(cmp.Or(c.Says, c.Quote)) + ". Check that this holds."}
+		note := ClaimNote{ID: c.ID, Text: fullStop("we say "+quoted(cmp.Or(c.Says, c.Quote))) + " Check that this holds."}
 		if c.Candidate == nil {
 			others = append(others, note)
 			continue
@@ -33,14 +33,14 @@ func (r Review) ClaimNotes(change diff.Change) []ClaimNote {
 		reading := *c.Candidate
 		if note.Alarm = claim.Contradicts(&c, &reading); !note.Alarm {
 			if !c.OnlySays() {
-				note.Text = Reading(c.Claim, reading, "the new text") + "."
+				note.Text = fullStop(Reading(c.Claim, reading, "the new text"))
 			}
 			others = append(others, note)
 			continue
 		}
 		nearest := cmp.Or(claim.Successor(cmp.Or(c.Quote, reading.Words), change), reading.Nearest)
 		reading.Nearest = ""
-		switch note.Text = disagreement(c.Says, &reading, "the new text") + "."; {
+		switch note.Text = fullStop(disagreement(c.Says, &reading, "the new text")); {
 		case c.OnlySays():
 			note.Text = "we say " + quoted(c.Says) + ", and those words are gone from the text." +
 				Pick(nearest == "", "", " It now says “"+Clip(nearest, maxMessage)+"”")
@@ -62,7 +62,8 @@ func (n ClaimNote) QuoteKey() string {
 func disagreement(says string, reading *record.Reading, text string) string {
 	switch {
 	case reading != nil && reading.Words != "":
-		return text + " does not have the words " + quoted(reading.Words) +
+		ours := Pick(says == "" || says == reading.Words, "", "we say "+quoted(says)+", but ")
+		return ours + text + " does not have the words " + quoted(reading.Words) +
 			Pick(reading.Nearest == "", "", "; the nearest are “"+Clip(reading.Nearest, maxMessage)+"”")
 	case reading == nil || !reading.Found:
 		return "we say " + quoted(says) + ", but its pattern finds nothing in " + text

@@ -68,7 +68,7 @@ func Event(e record.Event) string {
 	case record.EventConfirmed:
 		return claims(e.Claims) + Pick(len(e.Claims) > 1, " are", " is") + " confirmed again."
 	case record.EventMismatch:
-		return claims(e.Claims) + ": " + disagreement(e.Says, e.Reading, Pick(e.N == 0, "the accepted text", "the new text")) + "."
+		return claims(e.Claims) + ": " + fullStop(disagreement(e.Says, e.Reading, Pick(e.N == 0, "the accepted text", "the new text")))
 	case record.EventPruned:
 		return fmt.Sprintf("The evidence of candidate %d (%s) was let go, %s.", e.N, byteSize(e.Size), pruneReason(e.Detail))
 	case record.EventRemoved:

@@ -73,7 +73,6 @@ func (r Review) Finding(change diff.Change) string {
 	if r.Partial {
 		amount = LineCounts(c.Summary.Added, c.Summary.Removed) + " on " + Count(c.Summary.PageCount, "page")
 	}
-	between := "between " + strings.TrimSuffix(Moment(c.After), " UTC") + " and " + Moment(c.Seen)
 	switch {
 	case r.Before == nil:
 		return "was first read on " + Moment(c.Seen) + ": " + strings.Replace(amount, " added", "", 1) + "."
@@ -84,9 +83,9 @@ func (r Review) Finding(change diff.Change) string {
 	case c.After.IsZero():
 		return "had changed by " + Moment(c.Seen) + ": " + amount + "."
 	case c.Follows != nil && (c.Follows.Text != c.Text || c.Unstable):
-		return "changed again " + between + ". Against the accepted version: " + amount + "."
+		return "changed again " + between(c.After, c.Seen) + ". Against the accepted version: " + amount + "."
 	}
-	return "changed " + between + ": " + amount + "."
+	return "changed " + between(c.After, c.Seen) + ": " + amount + "."
 }
 
 // ShapeNote returns what to call a change of this shape, and what follows from it.

@@ -21,6 +21,9 @@ func Sentence(s string) string {
 	return s + Pick(s == "" || strings.HasSuffix(s, ".") || strings.HasSuffix(s, "…"), "", ".")
 }
 
+// fullStop ends a sentence, unless it ends in a quotation that has its own stop.
+func fullStop(s string) string { return s + Pick(strings.HasSuffix(s, ".”"), "", ".") }
+
 // The most characters that are shown of a name, and of a sentence from outside.
 const (
 	MaxName    = 120
@@ -93,6 +96,19 @@ func Short(s string) string { return Clip(s, MaxName) }
 
 // Moment spells a time in a sentence.
 func Moment(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 UTC") }
+
+// between spells when something happened that two reads enclose, and says no day or time twice.
+func between(from, to time.Time) string {
+	const day, clock = "2 Jan 2006", "15:04"
+	from, to = from.UTC(), to.UTC()
+	switch {
+	case Moment(from) == Moment(to):
+		return "on " + Moment(to)
+	case from.Format(day) == to.Format(day):
+		return "on " + to.Format(day) + " between " + from.Format(clock) + " and " + to.Format(clock) + " UTC"
+	}
+	return "between " + from.Format(day+" "+clock) + " and " + Moment(to)
+}
 
 // TableTime is a time for a table, whose heading names the zone.
 func TableTime(t *time.Time) string {
