@@ -14,6 +14,9 @@ import (
 	"fineprint.example/fineprint/internal/view/words"
 )
 
+// nextRun keeps a new user from a run here before the workflow's first, which would leave the archive with two ledgers.
+const nextRun = "Next: push, if the archive is on a forge or will be. If it stays here: fineprint run"
+
 func (app *App) add() *cobra.Command {
 	var options run.AddOptions
 	var propose bool
@@ -48,7 +51,7 @@ func (app *App) add() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return app.printAdded(added, "Wrote "+added.File+". Commit it, and push it if the archive is published. Next: fineprint run")
+			return app.printAdded(added, "Wrote "+added.File+". Commit it.\n"+nextRun)
 		}),
 	}
 	cmd.Flags().StringVar(&options.ID, "id", "", "the source's `ID`, if not its host and path")

@@ -55,7 +55,7 @@ func importText(imported []run.Imported) string {
 		}
 	}
 	if total > 0 {
-		text.add("\nNext: fineprint run, then fineprint accept --baselines")
+		text.add("\nCommit them.\n%s, then fineprint accept --baselines", nextRun)
 	}
 	return text.String()
 }
