@@ -55,6 +55,11 @@ name = "Partner terms"
 anchor = "Partner terms"
 alert = ["train"]
 screenshots = false
+
+[[claim]]
+id = "commission"
+says = "Partners earn 8%"
+quote = "a commission of 8% on each order"
 `)},
 }
 
@@ -80,8 +85,9 @@ func Play(ctx context.Context, env session.Env, dir string, out io.Writer, color
 	}
 	_, s.err = run.Init(s.env, dir, files)
 
-	s.say("Day 1. The first read of three pages. Each becomes a baseline, and the editor accepts them.")
+	s.say("Day 1. The first read of three pages. Each text becomes a baseline, which later reads are compared with.")
 	s.run(true)
+	s.say("The editor accepts them.")
 	s.accept()
 
 	s.wait(1)
@@ -107,14 +113,16 @@ func Play(ctx context.Context, env session.Env, dir string, out io.Writer, color
 	shop.change(func(o *offer) {
 		o.Training, o.Banner = "may use", "From next month, orders under 15 € cost 2 € extra."
 	})
-	s.say("Day 8. The terms are back, and now let the shop train on our data: an alert. A new banner is only a note.")
+	s.say("Day 8. The terms are back, and a line with our alert word changed. A new banner, in the margin, is only a note.")
 	s.run(true)
+	s.say("The editor accepts that this is what the terms now say.")
 	s.accept()
 
 	s.wait(2)
 	shop.change(func(o *offer) { o.Days = "Monday to Thursday" })
 	s.say("Day 10. Happy Hour has lost a day that we still advertise.")
 	s.run(true)
+	s.diff("shop/happy-hour")
 
 	s.say("What did anyone ever say about notice? fineprint search notice --history")
 	s.search("notice")
@@ -152,6 +160,7 @@ func (s *story) wait(days int) {
 	s.now = s.now.Add(day)
 }
 
+// run reads every page, and may show the digest.
 func (s *story) run(shown bool) {
 	s.with(func(a *run.Archive) error {
 		result, err := a.Run(s.ctx, run.Options{Force: true, Budget: time.Minute})
@@ -185,7 +194,8 @@ func (s *story) search(words string) {
 	})
 }
 
-// accept takes all that waits, a little after it was seen.
+// accept takes all that waits, a little after it was seen. As on a forge, a run follows that has nothing to read. Its
+// digest tells of these decisions, so that the next one shown does not repeat them.
 func (s *story) accept() {
 	s.now = s.now.Add(20 * time.Minute)
 	s.with(func(a *run.Archive) error {
@@ -202,6 +212,10 @@ func (s *story) accept() {
 			s.print(fmt.Sprintf("Accepted %s@%s\n", pick.ID, pick.Version.Short()))
 		}
 		return nil
+	})
+	s.with(func(a *run.Archive) error {
+		_, err := a.Run(s.ctx, run.Options{Budget: time.Minute})
+		return err
 	})
 }
 

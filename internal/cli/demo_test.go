@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"fineprint.example/fineprint/internal/run/session"
+	"fineprint.example/fineprint/internal/wait"
+)
+
+func TestTheDemoTellsEachThingOnce(t *testing.T) {
+	var story strings.Builder
+	app := &App{
+		Env:    session.Env{Clock: time.Now, Sleep: wait.Sleep, Getenv: func(string) string { return "" }},
+		Stdout: &story, Stderr: &story,
+	}
+	if code := app.Execute(t.Context(), []string{"-C", t.TempDir(), "demo"}); code != exitDone {
+		t.Fatalf("exit code %d:\n%s", code, &story)
+	}
+	for text, want := range map[string]int{
+		"Alert on “train”":       1,
+		"Notes from the margin":  1, // the banner's, and none for the visitor counter
+		"Added: From next month": 1,
+		"The nearest sentence":   1,
+		"2 lines in 1 source":    1,
+		"was accepted":           0, // the story has said so already
+	} {
+		if got := strings.Count(story.String(), text); got != want {
+			t.Errorf("%q is there %d times, want %d", text, got, want)
+		}
+	}
+	if t.Failed() {
+		t.Log(&story)
+	}
+}
