@@ -20,6 +20,8 @@ type State struct {
 	Former []FormerID `json:"former,omitempty"`
 	// SnapshotID is the former id under which the default branch still holds its snapshot.
 	SnapshotID string `json:"snapshot_id,omitempty"`
+	// WaitsFor is the renamed source whose snapshot still lies under this one's id. Nothing may be put there meanwhile.
+	WaitsFor string `json:"waits_for,omitempty"`
 
 	Observed  *Sighting   `json:"observed,omitempty"` // the text last seen
 	Margin    Margin      `json:"margin,omitzero"`    // all else that the page last said
@@ -27,6 +29,8 @@ type State struct {
 	Accepted  *Acceptance `json:"accepted,omitempty"` // the text on the default branch
 	Candidate *Candidate  `json:"pending,omitempty"`  // the open candidate
 	Check     *Check      `json:"check,omitempty"`    // the latest editorial check
+	// Overwritten is the accepted version whose snapshot was edited or deleted by hand, until another is accepted.
+	Overwritten *Sighting `json:"overwritten,omitempty"`
 
 	Candidates int          `json:"candidates,omitempty"` // how many were ever cut
 	Rejected   []Candidate  `json:"rejected,omitempty"`   // since the last acceptance
@@ -104,7 +108,7 @@ type Sighting struct {
 	After     time.Time `json:"after,omitzero"` // the last read that showed the text before it
 	Rules     Rules     `json:"rules,omitzero"`
 	Extractor int       `json:"extractor,omitempty"`
-	Evidence  Object    `json:"evidence,omitempty"` // the commit that holds the responses
+	Evidence  Object    `json:"evidence,omitempty"` // the commit that holds the replies
 }
 
 // Same reports whether both are one text from one address.
@@ -246,6 +250,15 @@ func (s *State) AcceptedText() Object {
 		return ""
 	}
 	return s.Accepted.Text
+}
+
+// ComparedText returns the object of the text that the open candidate is shown against. An edit by hand hides no part
+// of a change.
+func (s *State) ComparedText() Object {
+	if s.Overwritten != nil && s.Candidate.Kind == KindChange {
+		return s.Overwritten.Text
+	}
+	return s.AcceptedText()
 }
 
 // Deadline returns when the open candidate must have been reviewed. Only a change has one.

@@ -74,6 +74,9 @@ func (a *Archive) Accept(ctx context.Context, picks []session.Pick, d Decision) 
 		if s.Candidate.Edited {
 			return nil, fmt.Errorf("%s: the candidate's branch was edited by hand; reject it, and a clean one follows", s.ID)
 		}
+		if s.WaitsFor != "" {
+			return nil, fmt.Errorf("%s: %s", s.ID, track.WhyItWaits(s))
+		}
 		if !chosen[s] {
 			chosen[s], states, exact = true, append(states, s), append(exact, session.Pick{ID: s.ID, Version: s.Candidate.Version})
 			d.Together = d.Together || s.Candidate.Pull == 0

@@ -11,6 +11,7 @@ import (
 	"fineprint.example/fineprint/internal/archive/git"
 	"fineprint.example/fineprint/internal/archive/snapshot"
 	"fineprint.example/fineprint/internal/record"
+	"fineprint.example/fineprint/internal/review/track"
 	"fineprint.example/fineprint/internal/source"
 	"fineprint.example/fineprint/internal/view/escape"
 )
@@ -38,9 +39,11 @@ func (a *Archive) Rename(ctx context.Context, from, to string) (Renamed, error) 
 			return Renamed{}, err
 		}
 		from = s.ID
+	} else if s.WaitsFor != "" {
+		return Renamed{}, fmt.Errorf("%s: %s", s.ID, track.WhyItWaits(s))
 	}
 	var moves []snapshot.Move
-	if place := cmp.Or(s.SnapshotID, s.ID); place != to {
+	if place := cmp.Or(s.SnapshotID, s.ID); place != to && (s.SnapshotID != "" || s.WaitsFor == "") { // else the one there is another's
 		moves = append(moves, snapshot.Move{From: place, To: to})
 	}
 
@@ -61,7 +64,7 @@ func (a *Archive) Rename(ctx context.Context, from, to string) (Renamed, error) 
 
 func (a *Archive) wasRenamed(from, to string) bool {
 	left, s := a.Ledger.State(from), a.Ledger.State(to)
-	return left != nil && left.RenamedTo != "" && s != nil && !s.Removed && (left.RenamedTo == to || s.SnapshotID == from)
+	return left != nil && s != nil && (left.RenamedTo == to && !s.Removed || s.SnapshotID == from && (left.RenamedTo != "" || left.WaitsFor == to))
 }
 
 // renamable returns the source that may take a new id.

@@ -100,6 +100,37 @@ func TestTheSnapshotFollowsARenamedFile(t *testing.T) {
 	})
 }
 
+func TestANewSourceUnderAnOldIDWaitsForTheSnapshotThere(t *testing.T) {
+	t.Parallel()
+	onFake, _ := newOnFake(t)
+	for _, w := range []*world{newLocal(t), onFake} {
+		w.settled("a")
+		accepted := *w.status("a").Accepted
+		w.rename("a", "b")
+		w.expect("b", "unchanged")
+		w.site.text("other", "Fee 7")
+		w.commit(map[string]string{"sources/a.toml": w.sourceFile("other", "")})
+		version := w.expect("a", "changed baseline").Version
+
+		equal(t, "branches", w.branches(), "")
+		holds(t, w.ok("accept", "--baselines", "--yes"), "No baseline waits")
+		w.fails([]string{"accept", pick("a", version)}, "fineprint mv a b")
+		if w.forge == nil {
+			w.ok("mv", "a", "b")
+		} else {
+			holds(t, w.lastDigest(), "fineprint mv a b")
+			equal(t, "open pull requests", len(w.openPulls()), 1)
+			must(t, w.forge.Merge(w.openPulls()[0].Number, forge.Squash))
+		}
+		w.run()
+		w.accept("a")
+		w.expect("a", "unchanged")
+		equal(t, "snapshots", w.snapshots(), "a b")
+		equal(t, "the renamed one's", *w.status("b").Accepted, accepted)
+		w.whole()
+	}
+}
+
 func TestADecisionOnTheOldIDCountsAfterARename(t *testing.T) {
 	t.Parallel()
 	w, _ := newOnFake(t)

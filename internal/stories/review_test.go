@@ -314,3 +314,32 @@ func TestARebaselineNeedsProof(t *testing.T) {
 		equal(t, "the clock", w.status("a").Candidate.Since, w.clock.Now())
 	})
 }
+
+func TestAChangeOutlastsWhatIsDoneToItsSnapshot(t *testing.T) {
+	t.Parallel()
+	onFake, _ := newOnFake(t)
+	for _, w := range []*world{newLocal(t), onFake} {
+		ids := []string{"typed-in", "deleted"}
+		w.settled(ids...)
+		for _, id := range ids {
+			w.site.text(id, "Fee 2")
+		}
+		w.nextDay()
+		deadline := *w.status("deleted").Candidate.Deadline
+		w.commit(map[string]string{"snapshots/typed-in.txt": "Fee 2\n", "snapshots/deleted.txt": "", "snapshots/deleted.json": ""})
+		if w.forge != nil {
+			w.newRunner()
+		}
+
+		results := w.nextDay()
+		holds(t, w.ok("accept", "--baselines", "--yes"), "No baseline waits")
+		for _, id := range ids {
+			equal(t, id, summary(results[id]), "changed change")
+			equal(t, "its deadline", *w.status(id).Candidate.Deadline, deadline)
+			holds(t, w.ok("diff", id), "Fee 1", "Fee 2")
+			w.accept(id)
+			w.expect(id, "unchanged")
+		}
+		w.whole()
+	}
+}

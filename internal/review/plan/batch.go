@@ -59,11 +59,11 @@ func TakeInBatches(a *record.Archive, pulls []record.Pull) (learned bool) {
 // asMember returns what a source would be in a batch of a kind, if it belongs in one.
 func asMember(s *record.State, kind record.BatchKind) (record.Member, bool) {
 	switch {
-	case s == nil || s.Removed:
+	case s == nil || s.WaitsFor != "":
 		return record.Member{}, false
-	case kind == record.BatchMoves: // an open candidate's branch moves the snapshot itself
+	case kind == record.BatchMoves: // an open candidate's branch moves the snapshot itself, and a removed source's frees its old id
 		return record.Member{Source: s.ID, From: s.SnapshotID}, s.SnapshotID != "" && s.Accepted != nil && s.Candidate == nil
-	case s.Candidate == nil || !track.MayBatch(s):
+	case s.Removed || !track.MayBatch(s):
 		return record.Member{}, false
 	}
 	return record.Member{Source: s.ID, N: s.Candidate.N}, s.Candidate.Pull == 0 && s.Candidate.Commit == ""

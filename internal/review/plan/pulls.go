@@ -143,7 +143,7 @@ var urgency = map[record.Kind]int{record.KindChange: 0, record.KindRebaseline: 1
 // wantsPull reports whether the open candidate's pull request is due, or out of date. Src is nil for an invalid file.
 func wantsPull(s *record.State, src *source.Source, now time.Time) bool {
 	switch c := s.Candidate; {
-	case c == nil:
+	case c == nil || s.WaitsFor != "":
 		return false
 	case c.Pull != 0:
 		return src != nil && c.Written != PullKey(s, src)

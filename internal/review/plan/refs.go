@@ -26,7 +26,7 @@ type Cuts struct {
 func ToCut(a *record.Archive, states []*record.State, refs Refs, due func(branch string) bool) Cuts {
 	cuts, batched := Cuts{Restored: Refs{}}, batchedCandidates(a)
 	for _, s := range states {
-		if c := s.Candidate; c != nil && batched[s.ID] == nil && refs[s.BranchRef(c.N)] == "" && (c.Pull != 0 || due(s.Branch(c.N))) {
+		if c := s.Candidate; c != nil && s.WaitsFor == "" && batched[s.ID] == nil && refs[s.BranchRef(c.N)] == "" && (c.Pull != 0 || due(s.Branch(c.N))) {
 			cuts.Candidates = append(cuts.Candidates, s)
 		}
 		if c := track.ShownRejection(s); c != nil && !s.Removed && c.Pull != 0 && c.Commit != "" && refs[s.BranchRef(c.N)] == "" {

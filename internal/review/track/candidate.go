@@ -56,13 +56,21 @@ func (t *Tracker) propose(s *record.State, p proposal) {
 // kindOf says why a text differs from what is accepted. Other text at a new url is a change like any
 // other, or moving the url would let it pass unseen among the baselines.
 func kindOf(s *record.State, seen *record.Sighting, proven bool) record.Kind {
-	switch {
-	case s.Accepted == nil || s.Accepted.Edited || s.Accepted.Version == seen.Version:
+	switch reviewed := lastReviewed(s); {
+	case reviewed == nil || reviewed.Version == seen.Version:
 		return record.KindBaseline
 	case proven:
 		return record.KindRebaseline
 	}
 	return record.KindChange
+}
+
+// lastReviewed returns the version that was accepted last, whatever was done to its snapshot since, or nil.
+func lastReviewed(s *record.State) *record.Sighting {
+	if s.Accepted == nil || s.Accepted.Edited {
+		return s.Overwritten
+	}
+	return &s.Accepted.Sighting
 }
 
 // ShownAgainst returns the version that a read's new text will be a change of, or nil where it will be none.
@@ -71,7 +79,7 @@ func ShownAgainst(s *record.State, o Observation) *record.Sighting {
 	case s.Policy.TellOnly && !o.Proven:
 		return s.Observed
 	case !s.Policy.TellOnly && kindOf(s, &o.Sighting, o.Proven && quiet(s, s.Observed)) == record.KindChange:
-		return &s.Accepted.Sighting
+		return lastReviewed(s)
 	}
 	return nil
 }
@@ -81,7 +89,7 @@ func (t *Tracker) open(s *record.State, c *record.Candidate, p proposal) {
 	c.N = t.keep(s, &c.Sighting, p.evidence, p.at)
 	s.Candidate = c
 	e := Waiting(s)
-	e.Sighting, e.Before = new(c.Sighting), s.AcceptedText()
+	e.Sighting, e.Before = new(c.Sighting), s.ComparedText()
 	if e.Before == "" && p.whole != nil {
 		c.Summary, e.Summary = *p.whole, *p.whole
 		t.emit(s, p.at, e)
@@ -107,7 +115,7 @@ func (t *Tracker) keep(s *record.State, seen *record.Sighting, fresh record.Evid
 
 // MayBatch reports whether the open candidate may be accepted among others, without being read.
 func MayBatch(s *record.State) bool {
-	return s.Candidate != nil && s.Candidate.Kind != record.KindChange && !s.Candidate.Edited
+	return s.Candidate != nil && s.Candidate.Kind != record.KindChange && !s.Candidate.Edited && s.WaitsFor == ""
 }
 
 // Waiting describes the open candidate.
@@ -116,8 +124,8 @@ func Waiting(s *record.State) record.Event {
 	e := about(c, record.EventProposed)
 	e.At, e.Source, e.Summary, e.Since, e.Unstable = c.Seen, s.ID, c.Summary, c.Since, c.Unstable
 	e.Until, _ = s.Deadline()
-	if s.Accepted != nil && !s.Accepted.Edited && s.Accepted.URL != c.URL {
-		e.From = s.Accepted.URL
+	if reviewed := lastReviewed(s); reviewed != nil && reviewed.URL != c.URL {
+		e.From = reviewed.URL
 	}
 	return e
 }

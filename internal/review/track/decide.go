@@ -11,14 +11,14 @@ import (
 // candidate ends. Call Recut once all such moves are in.
 func (t *Tracker) Accept(s *record.State, a record.Acceptance) {
 	t.expire(s, a.At)
-	s.Accepted = &a
+	s.Overwritten, s.Accepted = lastReviewed(s), &a
 	if a.Edited {
 		t.emit(s, a.At, record.Event{Type: record.EventEdited, Version: a.Version, By: a.By, Acceptance: &a})
 		return
 	}
 	t.emit(s, a.At, record.Event{Type: record.EventAccepted, Version: a.Version, N: a.N, Pull: a.Pull, By: a.By, Acceptance: &a})
 	forgetRejections(s)
-	s.Withdrawn, s.Unreviewed = nil, time.Time{}
+	s.Overwritten, s.Withdrawn, s.Unreviewed = nil, nil, time.Time{}
 	switch c := s.Candidate; {
 	case c == nil:
 	case c.Same(&a.Sighting):
@@ -42,7 +42,10 @@ func forgetRejections(s *record.State) {
 // Unaccept records that a source's snapshot was deleted from the default branch. Call Recut afterwards.
 func (t *Tracker) Unaccept(s *record.State, by string, at time.Time) {
 	t.emit(s, at, record.Event{Type: record.EventUnaccepted, Version: s.Accepted.Version, By: by})
-	s.Accepted = nil
+	s.Overwritten, s.Accepted = lastReviewed(s), nil
+	if s.Removed && s.Unreviewed.IsZero() { // nothing of the source is left, so its id is free for another
+		s.Overwritten = nil
+	}
 }
 
 // Recut follows a move of what is accepted: a candidate cut against the old snapshot gives way, and where the page

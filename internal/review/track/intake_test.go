@@ -183,3 +183,37 @@ func TestFormat1TookOtherTextAtANewURLForABaseline(t *testing.T) {
 		}
 	}
 }
+
+func TestWhereASnapshotMayLie(t *testing.T) {
+	renamed := func(id string, former ...string) *record.State {
+		s := &record.State{ID: id, SnapshotID: former[0], Accepted: &record.Acceptance{}}
+		for _, id := range former {
+			s.Former = append(s.Former, record.FormerID{ID: id})
+		}
+		return s
+	}
+	left := func(id string) *record.State { return &record.State{ID: id, Removed: true, RenamedTo: "c"} }
+	for _, row := range []struct {
+		name   string
+		states []*record.State
+		want   string
+	}{
+		{"no rename", []*record.State{{ID: "a"}}, ""},
+		{"two renames", []*record.State{left("a"), left("b"), renamed("c", "a", "b")}, "a[] b[] c[a c a b] "},
+		{"a new source under the id between", []*record.State{left("a"), {ID: "b"}, renamed("c", "a", "b")}, "a[] c[a c a] "},
+		{"a new source where the snapshot lies", []*record.State{{ID: "a"}, renamed("c", "a")}, "a[]c c[a c] "},
+		{"another renamed to there", []*record.State{renamed("a", "b"), left("b"), renamed("c", "a")}, "a[b b]c b[] c[a c] "},
+		{"renamed back", []*record.State{renamed("a", "a", "b"), left("b")}, "a[a a b] b[] "},
+	} {
+		new(Tracker).NoteOccupied(row.states, start)
+		places, got := Places(row.states), ""
+		for _, s := range row.states {
+			if ids, unusual := places[s]; unusual {
+				got += fmt.Sprintf("%s%v%s ", s.ID, ids, s.WaitsFor)
+			}
+		}
+		if got != row.want {
+			t.Errorf("%s: got %q, want %q", row.name, got, row.want)
+		}
+	}
+}

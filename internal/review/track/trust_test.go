@@ -166,7 +166,7 @@ func TestWhatANewTextIsShownAgainst(t *testing.T) {
 		steps  string
 		proven bool
 		want   record.Version
-	}{{"", false, "A"}, {"B", false, "A"}, {"", true, ""}, {"B", true, "A"}, {"unaccept", false, ""}, {"tell-only B", false, "B"}, {"tell-only", true, ""}} {
+	}{{"", false, "A"}, {"B", false, "A"}, {"", true, ""}, {"B", true, "A"}, {"unaccept", false, "A"}, {"tell-only B", false, "B"}, {"tell-only", true, ""}} {
 		story, got := newStory(), record.Version("")
 		story.play(row.steps)
 		if old := ShownAgainst(story.s, Observation{Sighting: story.sighting("X"), Proven: row.proven}); old != nil {

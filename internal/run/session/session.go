@@ -128,6 +128,7 @@ func (a *Session) refresh(ctx context.Context) (err error) {
 	if err := a.takeIn(ctx); err != nil {
 		return err
 	}
+	a.Tracker.NoteOccupied(a.Ledger.States, a.Env.Now())
 	a.current = true
 	return a.examineTexts(ctx)
 }

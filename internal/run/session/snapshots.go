@@ -24,12 +24,15 @@ type snapshotIntake struct {
 	reviews  map[int]record.Review       // those asked for so far
 	proposed map[string]*record.Sighting // every candidate in the ledger's history, by its branch; loaded when needed
 	moved    map[*record.State]bool
+	// elsewhere is what track.Places said when the walk began.
+	elsewhere map[*record.State][]string
 }
 
 // takeInSnapshots records each move of a snapshot since the ledger last looked, in order. So a version that was
 // merged and reverted between two runs still has its days in the history.
 func (a *Session) takeInSnapshots(ctx context.Context, pulls []record.Pull) error {
 	in := snapshotIntake{Session: a, merges: map[record.Object]int{}, reviews: map[int]record.Review{}, moved: map[*record.State]bool{}}
+	in.elsewhere = track.Places(a.Ledger.States)
 	for _, p := range pulls {
 		if p.Merged {
 			in.merges[p.MergeCommit] = p.Number
@@ -57,7 +60,7 @@ func (a *Session) takeInSnapshots(ctx context.Context, pulls []record.Pull) erro
 		if in.moved[s] {
 			a.Tracker.Recut(s, a.Env.Now())
 		}
-		if len(s.Former) > 0 && !s.Removed && a.ForgeDown == nil {
+		if len(s.Former) > 0 && a.ForgeDown == nil {
 			if err := in.followRename(s); err != nil {
 				return err
 			}
@@ -81,22 +84,12 @@ func (in *snapshotIntake) followRename(s *record.State) error {
 	return nil
 }
 
-// places returns the ids under which a source's snapshot may lie. Until it has followed a rename, those are all that the
-// source had and no other has.
+// places returns the ids under which a source's snapshot may lie.
 func (in *snapshotIntake) places(s *record.State) []string {
-	switch {
-	case s.RenamedTo != "":
-		return nil
-	case s.SnapshotID == "":
-		return []string{s.ID}
+	if ids, unusual := in.elsewhere[s]; unusual {
+		return ids
 	}
-	places := []string{s.SnapshotID, s.ID}
-	for _, former := range s.Former {
-		if left := in.Ledger.State(former.ID); left == nil || left.RenamedTo != "" {
-			places = append(places, former.ID)
-		}
-	}
-	return places
+	return []string{s.ID}
 }
 
 // find returns a source's snapshot in a commit, and the id that it lies under.
