@@ -1,15 +1,20 @@
 package stories
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"fineprint.example/fineprint/internal/archive/git"
+	"fineprint.example/fineprint/internal/cli"
 	"fineprint.example/fineprint/internal/record"
 	"fineprint.example/fineprint/internal/rig"
 	"fineprint.example/fineprint/internal/rig/fakehub"
@@ -43,7 +48,10 @@ type page struct {
 	down      bool
 	ignoring  bool // its note
 	lastGood  time.Time
-	shown     record.Version // at the last check at which it was up
+	// shown is its text at the last check at which it was up, and shownIgnoring the rule that this was read by.
+	shown         record.Version
+	shownIgnoring bool
+	changed       bool // the last check found another text than the one before
 	// closed is the pull request that the editor closed last. It is outdated once the snapshot moved after it was cut.
 	closed          int
 	moved, outdated bool // moved: since the last run
@@ -130,7 +138,7 @@ func takeRandomSteps(t *testing.T, count int, ids ...string) {
 	w.whole()
 	t.Log(m.taken)
 	if *long {
-		equal(t, "kinds of step that were taken", len(m.taken), len(steps))
+		equal(t, "kinds of step that were taken", len(m.taken), len(steps)+1) // and hangingPush
 	}
 }
 
@@ -250,6 +258,41 @@ func (m *machine) closeBatch(*page) bool {
 	return len(batches) > 0
 }
 
+const hangingPush = "a push that hangs"
+
+// impatientConn can end a wait for the server at once, as the program does after a minute of silence.
+type impatientConn struct {
+	net.Conn
+	gaveUp atomic.Bool
+}
+
+func (c *impatientConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if c.gaveUp.Load() {
+		return 0, git.ErrSilent
+	}
+	return n, err
+}
+
+// impatient returns a client, and a function that makes it give up on its latest request.
+func impatient() (client *http.Client, giveUp func()) {
+	var latest atomic.Pointer[impatientConn]
+	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		c := &impatientConn{Conn: conn}
+		latest.Store(c)
+		return c, nil
+	}
+	return &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}, func() {
+		c := latest.Load()
+		c.gaveUp.Store(true)
+		_ = c.Close()
+	}
+}
+
 // runInABadMinute gives a run GitHub's passing faults. It may fail, but it keeps its reads and leaves no lease, so that
 // another machine can do the rest at once.
 func (m *machine) runInABadMinute(*page) bool {
@@ -259,12 +302,21 @@ func (m *machine) runInABadMinute(*page) bool {
 	m.hub.LimitRefs([]int{0, 2, 5}[m.random.IntN(3)])
 	m.hub.Lag([]int{0, 2, 9}[m.random.IntN(3)])
 	var mu sync.Mutex
+	client, giveUp := impatient()
+	hangs := m.random.IntN(2) == 0 // a second silence would end the run
+	m.adjust = func(app *cli.App) { app.Env.HTTP = client }
 	random, failedPushes, flaky := rand.New(rand.NewPCG(m.random.Uint64(), 0)), 0, 2+m.random.IntN(8)
 	m.hub.Intercept(func(call fakehub.Call, serve func()) *fakehub.Fault {
 		mu.Lock()
 		defer mu.Unlock()
 		switch {
 		case random.IntN(flaky) > 0 || call.Push() && failedPushes == 3:
+			return nil
+		case call.Push() && hangs:
+			failedPushes, hangs = failedPushes+1, false
+			m.taken[hangingPush]++
+			m.hub.FailPushes(fakehub.PushHangs)
+			giveUp()
 			return nil
 		case call.Push():
 			if failedPushes++; random.IntN(4) > 0 {
@@ -278,6 +330,7 @@ func (m *machine) runInABadMinute(*page) bool {
 		return &fakehub.Fault{Status: []int{0, http.StatusBadGateway}[random.IntN(2)]}
 	})
 	m.call(m.runArgs()...)
+	m.adjust = nil
 	m.hub.Intercept(nil)
 	m.hub.FailListings(0)
 	m.hub.LimitRefs(0)
@@ -378,10 +431,16 @@ func (m *machine) check() bool {
 func (m *machine) checkPage(p *page, s record.SourceStatus, snapshot string) {
 	m.t.Helper()
 	most := 1
-	if !p.down && p.version() != p.shown { // a new text may be asked for again, to find lines that differ in every reply
-		most, p.shown = 2, p.version()
+	changed := !p.down && p.shown != "" && p.version() != p.shown
+	if changed && p.changed && p.ignoring == p.shownIgnoring { // it is asked again, to find lines that differ in every reply
+		most = 2
 	}
-	equal(m.t, p.id+": requests in a day", m.site.requests(p.id) <= most, true)
+	if p.changed = changed; !p.down {
+		p.shown, p.shownIgnoring = p.version(), p.ignoring
+	}
+	if got := m.site.requests(p.id); got > most {
+		m.t.Fatalf("%s: %d requests in a day, want at most %d", p.id, got, most)
+	}
 	equal(m.t, p.id+" has an accepted version", s.Accepted != nil, snapshot != "")
 	accepted := record.PageText(snapshot).Version()
 	if s.Accepted != nil {

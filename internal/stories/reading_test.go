@@ -209,6 +209,28 @@ func TestASiteIsOneCandidate(t *testing.T) {
 	})
 }
 
+func TestADigestTellsOnceThatAPageOfASiteRecovered(t *testing.T) {
+	t.Parallel()
+	w, _ := newOnFake(t)
+	serveRates := func() { w.site.html("docs/rates", "<h1>Rates</h1><p>Rate 1</p>") }
+	serveRates()
+	w.site.html("docs/", "<h1>Documentation</h1><p>See the <a href=/docs/rates>rates</a>.</p>")
+	w.commit(map[string]string{"sources/docs.toml": w.sourceFile("docs/", "scope = 'site'")})
+	w.run()
+	w.accept("docs")
+
+	const recovered = "1 page can be read again"
+	w.site.fail("docs/rates", http.StatusInternalServerError)
+	w.expect("docs", "unchanged")
+	holds(t, w.lastDigest(), "rates", "500")
+	lacks(t, w.lastDigest(), recovered)
+	serveRates()
+	w.expect("docs", "unchanged")
+	holds(t, w.lastDigest(), recovered, "rates")
+	w.expect("docs", "unchanged")
+	lacks(t, w.lastDigest(), recovered, "rates")
+}
+
 func TestAddWritesASourceThatStaysQuiet(t *testing.T) {
 	t.Parallel()
 	w := newLocal(t)
