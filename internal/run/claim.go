@@ -78,7 +78,7 @@ func (a *Archive) editClaim(ctx context.Context, files []source.File, id string,
 		return nil, cmp.Or(problemsError(config.ProblemsOf(existing)), fmt.Errorf("there is no source %q; fineprint status lists them", id))
 	}
 	if i := slices.IndexFunc(src.Claims, func(c record.Claim) bool { return c.ID == edit.ID }); i >= 0 {
-		edit = mended(src.Claims[i], edit)
+		edit = claim.Mended(src.Claims[i], edit)
 	}
 	file := files[slices.IndexFunc(files, func(f source.File) bool { return f.Path == src.File })]
 	toml, err := source.WithClaim(file, edit)
@@ -93,15 +93,6 @@ func (a *Archive) editClaim(ctx context.Context, files []source.File, id string,
 	}
 	readings, err := a.tryClaim(ctx, src.ID, edit)
 	return &Claimed{Source: src.ID, Claim: edit, File: src.File, Readings: readings, toml: toml}, err
-}
-
-// mended lays an edit over a claim. A quote takes the place of a pattern.
-func mended(c, edit record.Claim) record.Claim {
-	c.Says, c.Quote, c.LastDay = cmp.Or(edit.Says, c.Says), cmp.Or(edit.Quote, c.Quote), cmp.Or(edit.LastDay, c.LastDay)
-	if edit.Quote != "" {
-		c.Pattern = ""
-	}
-	return c
 }
 
 // tryClaim reads a claim in a source's texts. A quote that none of them has was miscopied, and is refused.

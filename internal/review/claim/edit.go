@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"slices"
 
 	"fineprint.example/fineprint/internal/record"
@@ -68,4 +69,13 @@ func Attest(s *record.State, check *record.Check) {
 			c.Stood, c.Earlier = false, s.AcceptedText()
 		}
 	}
+}
+
+// Mended lays an edit over a claim. A quote takes the place of a pattern.
+func Mended(c, edit record.Claim) record.Claim {
+	c.Says, c.Quote, c.LastDay = cmp.Or(edit.Says, c.Says), cmp.Or(edit.Quote, c.Quote), cmp.Or(edit.LastDay, c.LastDay)
+	if edit.Quote != "" {
+		c.Pattern = ""
+	}
+	return c
 }

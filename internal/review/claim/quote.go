@@ -21,7 +21,7 @@ func readWords(words string, text record.Text) record.Reading {
 	reading.Agrees = reading.Found
 	// A word or two are like too many sentences.
 	if !reading.Found && strings.Count(plain(words), " ") > 3 {
-		reading.Nearest = strings.Clone(mostAlike(words, func(yield func(string) bool) {
+		reading.Nearest = strings.Clone(mostAlike(likenessOfPart(words), func(yield func(string) bool) {
 			for _, page := range text {
 				for sentence := range sentences(page.Text) {
 					if !yield(sentence) {
@@ -107,7 +107,7 @@ func Successor(words string, change diff.Change) string {
 			old := slices.Collect(sentences(row.Old))
 			if i := slices.IndexFunc(old, func(sentence string) bool { return Holds(sentence, words) }); i >= 0 {
 				fresh := slices.DeleteFunc(slices.Collect(sentences(row.New)), func(sentence string) bool { return slices.Contains(old, sentence) })
-				return mostAlike(old[i], slices.Values(fresh), 0.2)
+				return mostAlike(diff.LikenessTo(old[i]), slices.Values(fresh), 0.2)
 			}
 			// The words run over several sentences, and so must what replaces them.
 			if len(row.New) <= maxSentence {
@@ -133,9 +133,22 @@ func sentences(text string) iter.Seq[string] {
 	}
 }
 
-// mostAlike returns the first of the sentences that are most like the words, if they are alike enough.
-func mostAlike(words string, sentences iter.Seq[string], least float64) (best string) {
-	likeness := diff.LikenessTo(words)
+// likenessOfPart measures a sentence by its stretch that is most like the words, since a quote is often only a part of
+// one. The stretches overlap by the quote's length, so one of them holds all that took its place.
+func likenessOfPart(words string) func(sentence string) float64 {
+	likeness, length := diff.LikenessTo(words), len(strings.Fields(words))
+	step := max(1, length/2)
+	return func(sentence string) float64 {
+		best, fields := likeness(sentence), strings.Fields(sentence)
+		for at := 0; len(fields) > length+step && at+length <= len(fields); at += step {
+			best = max(best, likeness(strings.Join(fields[at:min(len(fields), at+length+step)], " ")))
+		}
+		return best
+	}
+}
+
+// mostAlike returns the first of the sentences with the greatest likeness, if that is more than least.
+func mostAlike(likeness func(string) float64, sentences iter.Seq[string], least float64) (best string) {
 	for sentence := range sentences {
 		if like := likeness(sentence); like > least {
 			best, least = sentence, like

@@ -53,3 +53,30 @@ func TestTheSentenceThatTookAQuotesPlace(t *testing.T) {
 		t.Errorf("for a slip of the pen, got %+v", reading)
 	}
 }
+
+func TestTheNearestSentenceMayBeMuchLongerThanTheQuote(t *testing.T) {
+	for sentence, near := range map[string]bool{
+		"Two pizzas for the price of one, valid from Monday to Thursday, 15:00 to 17:00.":      true,
+		"Valid from Monday to Thursday in each of our shops, for all who order at the counter": true,
+		"In each of our shops, for all who order at the counter, valid from Monday to Sunday":  true,
+		"Orders from abroad go to our partner, who is closed on the first Monday of a month.":  false,
+	} {
+		reading, _ := Read(record.Claim{Quote: "valid from Monday to Friday"}, record.PageText("Offers\n"+sentence))
+		if (reading.Nearest == sentence) != near {
+			t.Errorf("%q: got %q", sentence, reading.Nearest)
+		}
+	}
+}
+
+func TestMendingAClaim(t *testing.T) {
+	old := record.Claim{ID: "fee", Says: "9", Pattern: `Fee (\d+)`}
+	for _, row := range []struct{ edit, want record.Claim }{
+		{record.Claim{}, old},
+		{record.Claim{Says: "10"}, record.Claim{ID: "fee", Says: "10", Pattern: old.Pattern}},
+		{record.Claim{Quote: "Fee 9"}, record.Claim{ID: "fee", Says: "9", Quote: "Fee 9"}},
+	} {
+		if got := Mended(old, row.edit); got != row.want {
+			t.Errorf("%+v: got %+v", row.edit, got)
+		}
+	}
+}
