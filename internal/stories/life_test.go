@@ -228,6 +228,20 @@ func TestAQuietRunPrintsOnlyNews(t *testing.T) {
 	holds(t, quiet(), "$3")
 }
 
+func TestAQuietRunPrintsAnAlertWordInTheMargin(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	w.watch("a", "review = false\nalert = ['train']")
+	quiet := func(footer string) string {
+		w.site.servePage("a", "", clauses("Clause", 8), "<p>"+footer+"</p>")
+		w.clock.pass(day)
+		return w.ok("run", "--quiet")
+	}
+	equal(t, "the first read", quiet("Returns are free within 30 days of delivery."), "")
+	equal(t, "a mere note", quiet("Returns are free within 14 days of delivery."), "")
+	holds(t, quiet("From next month we train our models on your orders."), "train our models")
+}
+
 func TestAnotherBranchRemovesPrunesAndRestartsNothing(t *testing.T) {
 	t.Parallel()
 	w := newLocal(t)
