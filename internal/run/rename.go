@@ -29,7 +29,7 @@ func (a *Archive) Rename(ctx context.Context, from, to string) (Renamed, error) 
 		return Renamed{}, err
 	}
 	s, edits := a.Ledger.State(to), []git.Edit(nil)
-	if !a.wasRenamed(from, to) {
+	if !track.WasRenamed(a.Ledger.State(from), s) {
 		src, err := a.renamable(from, to)
 		if err != nil {
 			return Renamed{}, err
@@ -60,11 +60,6 @@ func (a *Archive) Rename(ctx context.Context, from, to string) (Renamed, error) 
 	}
 	a.Reload()
 	return Renamed{from, to}, a.takeInMove(ctx)
-}
-
-func (a *Archive) wasRenamed(from, to string) bool {
-	left, s := a.Ledger.State(from), a.Ledger.State(to)
-	return left != nil && s != nil && (left.RenamedTo == to && !s.Removed || s.SnapshotID == from && (left.RenamedTo != "" || left.WaitsFor == to))
 }
 
 // renamable returns the source that may take a new id.

@@ -23,8 +23,8 @@ const DefaultBudget = 10 * time.Minute
 // leaseMargin is how long a lease outlasts the budget, for the run to record what it read.
 const leaseMargin = 10 * time.Minute
 
-// ErrInterrupted says that a run was stopped, and saved what it had read.
-var ErrInterrupted = errors.New("interrupted; what was read is saved, and the next run does the rest")
+// errInterrupted says that a run was stopped, and saved what it had read.
+var errInterrupted = errors.New("interrupted; what was read is saved, and the next run does the rest")
 
 var errUnsaved = errors.New("interrupted, and origin did not take what was read in time; the next run reads it again")
 
@@ -96,7 +96,7 @@ func (a *Archive) Run(stop context.Context, o Options) (*Result, error) {
 	err = errors.Join(publication.Finish(ctx), problemsError(a.Config.Problems))
 	result.Ledger, result.Digest = a.View.Ledger(), publication.Shown(result.Counts)
 	if stop.Err() != nil {
-		return result, errors.Join(err, ErrInterrupted)
+		return result, errors.Join(err, errInterrupted)
 	}
 	return result, errors.Join(err, a.Home.Store.Compact())
 }

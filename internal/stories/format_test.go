@@ -60,14 +60,14 @@ legal changed change 3 true false
 new changed baseline 1 false false
 quiet unchanged 1 true false
 rejected unreadable 1 true false`)
-	equal(t, "pending on the first day", w.status("changed", "--at", firstDay).Candidate, nil)
+	equal(t, "the candidate on the first day", w.status("changed", "--at", firstDay).Candidate, nil)
 	holds(t, w.ok("log"), "was rejected by editor", "Checked by editor (the app)", "the new text says “2”")
 	equal(t, "an observed text", w.ok("show", "changed", "--observed"), "Fee 2\n")
 	equal(t, "an earlier one", w.ok("show", "changed", "--observed", "--at", firstDay), "Fee 1 for changed\n")
 	holds(t, w.ok("show", "legal"), "The fee is 9", "Notice is 30 days")
 	holds(t, w.ok("verify"), "snapshots 5, evidence commits 9")
 	p := w.prove("changed", w.clock.Now())
-	equal(t, "a stored response", p.file("response.txt"), "Fee 2\n")
+	equal(t, "a stored reply", p.file("response.txt"), "Fee 2\n")
 	p.holdsUp()
 	holds(t, w.prove("quiet", w.clock.Now()).file("index.html"), "openssl ts -verify")
 

@@ -92,7 +92,7 @@ func TestARevertIsAnAcceptance(t *testing.T) {
 		status := w.status("a")
 		equal(t, "accepted", status.Accepted.Version, first)
 		equal(t, "edited", status.Accepted.Edited, false)
-		equal(t, "pending", status.Candidate.Version, second)
+		equal(t, "candidate", status.Candidate.Version, second)
 		equal(t, "branches", w.branches(), "a-3")
 		equal(t, "its parent", w.git("rev-parse", "fineprint/change/a-3^"), w.git("rev-parse", "main"))
 		w.accept("a")
@@ -278,8 +278,8 @@ func TestARebaselineNeedsProof(t *testing.T) {
 	t.Parallel()
 	page := func(fee, note string) string { return "<p>Fee " + fee + "</p><p class=note>Note " + note + "</p>" }
 	for name, c := range map[string]struct {
-		pendingFee, fee, note string
-		want                  string
+		candidateFee, fee, note string
+		want                    string
 	}{
 		"only the rule moved":           {"1", "1", "a", "changed rebaseline"},
 		"the page moved with it":        {"1", "2", "a", "changed change"},
@@ -292,7 +292,7 @@ func TestARebaselineNeedsProof(t *testing.T) {
 			w.watch("a", "")
 			w.run()
 			w.accept("a")
-			w.site.html("a", page(c.pendingFee, "a"))
+			w.site.html("a", page(c.candidateFee, "a"))
 			w.nextDay()
 			w.site.html("a", page(c.fee, c.note))
 			w.watch("a", `exclude = ".note"`)

@@ -46,7 +46,7 @@ func TestAnUpgradeIsARebaselineOnlyWithProof(t *testing.T) {
 	}{
 		"the page is as it was":                {"a", false, "changed rebaseline"},
 		"what only the new one sees has moved": {"b", false, "changed change"},
-		"the stored response is gone":          {"a", true, "changed change"},
+		"the stored reply is gone":             {"a", true, "changed change"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, _ := newOnFake(t)

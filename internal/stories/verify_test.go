@@ -13,7 +13,7 @@ import (
 	"fineprint.example/fineprint/internal/rig/tsa"
 )
 
-// damageable returns a whole archive with an accepted change of "a" and a pending one of "b". It also returns the
+// damageable returns a whole archive with an accepted change of "a" and a waiting one of "b". It also returns the
 // number of the entry that saw the first of these, which lies deep in the history.
 func damageable(t *testing.T, tokens bool) (w *world, deep int) {
 	t.Parallel()
@@ -244,7 +244,7 @@ func TestPastTheSizeCapTheOldestEvidenceGoes(t *testing.T) {
 		w.clock.pass(200 * day)
 		digests += w.ok("run")
 	}
-	equal(t, "the accepted, the two newest that fit, and the pending", w.evidenceRefs(), "a-1 a-4 a-5 a-6")
+	equal(t, "the accepted, the two newest that fit, and the candidate", w.evidenceRefs(), "a-1 a-4 a-5 a-6")
 	equal(t, "digests that say so", strings.Count(digests, "to stay within max_size"), 2)
 	lacks(t, digests, "retention")
 	w.whole()

@@ -426,10 +426,10 @@ func pick(id string, version record.Version) string { return id + "@" + version.
 func (w *world) accept(id string) {
 	w.t.Helper()
 	w.clock.pass(time.Minute)
-	if pending := w.status(id).Candidate; w.forge == nil {
-		w.ok("accept", pick(id, pending.Version))
+	if candidate := w.status(id).Candidate; w.forge == nil {
+		w.ok("accept", pick(id, candidate.Version))
 	} else {
-		must(w.t, w.forge.Merge(*pending.Pull, forge.Merge))
+		must(w.t, w.forge.Merge(*candidate.Pull, forge.Merge))
 		w.run()
 	}
 }
@@ -438,10 +438,10 @@ func (w *world) accept(id string) {
 func (w *world) reject(id string) {
 	w.t.Helper()
 	w.clock.pass(time.Minute)
-	if pending := w.status(id).Candidate; w.forge == nil {
-		w.ok("reject", pick(id, pending.Version))
+	if candidate := w.status(id).Candidate; w.forge == nil {
+		w.ok("reject", pick(id, candidate.Version))
 	} else {
-		w.forge.Close(*pending.Pull)
+		w.forge.Close(*candidate.Pull)
 		w.run()
 	}
 }

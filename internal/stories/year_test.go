@@ -368,7 +368,7 @@ func (y *year) modelStatus(at time.Time) (lines []string) {
 		if s.open != nil {
 			open = s.open.text
 		}
-		lines = append(lines, fmt.Sprint(s.id, " accepted ", lineVersion(s.accepted), " pending ", lineVersion(open), " deadline ", s.deadline(), " read ", s.lastGood))
+		lines = append(lines, fmt.Sprint(s.id, " accepted ", lineVersion(s.accepted), " candidate ", lineVersion(open), " deadline ", s.deadline(), " read ", s.lastGood))
 		for _, c := range s.claims {
 			reason, until := s.judge(c, at)
 			lines = append(lines, fmt.Sprint(s.id, " ", c.id, " ", reason == "", " ", reason, " until ", until, " checked ", orZero(s.checkOf(c)).at))
@@ -387,7 +387,7 @@ func orZero[T any](pointer *T) (value T) {
 func (y *year) productStatus(more ...string) (lines []string) {
 	for _, s := range decode[record.Status](y.t, y.ok(append([]string{"status", "--json"}, more...)...)).Sources {
 		open := orZero(s.Candidate)
-		lines = append(lines, fmt.Sprint(s.ID, " accepted ", orZero(s.Accepted).Version, " pending ", open.Version, " deadline ", orZero(open.Deadline), " read ", orZero(s.LastGoodRead)))
+		lines = append(lines, fmt.Sprint(s.ID, " accepted ", orZero(s.Accepted).Version, " candidate ", open.Version, " deadline ", orZero(open.Deadline), " read ", orZero(s.LastGoodRead)))
 		for _, c := range s.Claims {
 			lines = append(lines, fmt.Sprint(s.ID, " ", c.ID, " ", c.Confirmed, " ", c.Reason, " until ", orZero(c.ConfirmedUntil), " checked ", orZero(c.CheckedAt)))
 		}

@@ -50,7 +50,7 @@ type modelCandidate struct {
 	told           bool
 }
 
-// modelEvidence is that of one candidate. Its response was taken for the candidate origin.
+// modelEvidence is that of one candidate. Its reply was taken for the candidate origin.
 type modelEvidence struct {
 	at     time.Time
 	origin int

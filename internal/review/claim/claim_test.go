@@ -118,7 +118,7 @@ func TestWhenAClaimIsConfirmed(t *testing.T) {
 		{"the pattern agrees", stateWith(says("1")), 0, "3"},
 		{"the pattern differs", stateWith(says("2")), 0, "mismatch"},
 		{"stale comes before a mismatch", stateWith(says("2")), 3, "stale"},
-		{"pending text ends nothing", stateWith(says("1"), waiting(change, 0, "Fee 2")), 0, "3"},
+		{"a candidate's text ends nothing", stateWith(says("1"), waiting(change, 0, "Fee 2")), 0, "3"},
 		{"a manual source's paste", stateWith(manual, says("2"), checked(true, "Fee 2")), 0, "30"},
 		{"a paste does not outrank a read", stateWith(says("2"), checked(true, "Fee 2")), 0, "mismatch"},
 		{"matches that disagree", stateWith(says("1"), accepts("Fee 1\nFee 2")), 0, "ambiguous"},
@@ -185,12 +185,12 @@ func TestWhatAPatternReads(t *testing.T) {
 func TestAMismatchIsToldOnceForEachValue(t *testing.T) {
 	s := stateWith(says("1"))
 	for _, step := range []struct {
-		pending string
+		waiting string
 		told    int
 	}{{"New: Fee 1", 0}, {"Fee 2", 1}, {"Fee 2", 0}, {"Still Fee 2", 0}, {"Fee 3", 1}, {"No charge", 1}} {
-		waiting(record.KindChange, 0, step.pending)(s)
+		waiting(record.KindChange, 0, step.waiting)(s)
 		if got := mismatches(t, s); len(got) != step.told {
-			t.Errorf("%s: %d mismatches, want %d", step.pending, len(got), step.told)
+			t.Errorf("%s: %d mismatches, want %d", step.waiting, len(got), step.told)
 		}
 	}
 }

@@ -61,14 +61,14 @@ func Refresh(s *record.State, now time.Time, texts Texts) ([]record.Event, error
 				Version: r.Version, Claims: []string{c.ID}, Says: c.Says, Reading: r,
 			}
 		}
-		accepted, pending := c.Accepted, c.Candidate
+		accepted, candidate := c.Accepted, c.Candidate
 		if err := refresh(s, c, texts); err != nil {
 			return nil, err
 		}
 		if r := c.Accepted; r != nil && Contradicts(c, r) && (!sameFinding(accepted, r) || accepted.Version != r.Version) {
 			events = append(events, mismatch(r))
 		}
-		if r := c.Candidate; r != nil && Contradicts(c, r) && !sameFinding(pending, r) {
+		if r := c.Candidate; r != nil && Contradicts(c, r) && !sameFinding(candidate, r) {
 			e := mismatch(r)
 			e.N, e.Pull = s.Candidate.N, s.Candidate.Pull
 			events = append(events, e)

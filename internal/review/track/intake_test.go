@@ -217,3 +217,22 @@ func TestWhereASnapshotMayLie(t *testing.T) {
 		}
 	}
 }
+
+func TestWhetherOnlyASnapshotIsLeftToMove(t *testing.T) {
+	for _, row := range []struct {
+		name     string
+		from, to *record.State
+		want     bool
+	}{
+		{"a new id", &record.State{ID: "a"}, nil, false},
+		{"another source", &record.State{ID: "a"}, &record.State{ID: "b"}, false},
+		{"renamed", &record.State{ID: "a", RenamedTo: "b"}, &record.State{ID: "b"}, true},
+		{"renamed twice", &record.State{ID: "a", RenamedTo: "b"}, &record.State{ID: "c", SnapshotID: "a"}, true},
+		{"moved and then removed", &record.State{ID: "a", RenamedTo: "b"}, &record.State{ID: "b", Removed: true}, false},
+		{"a new source has the old id", &record.State{ID: "a", WaitsFor: "b"}, &record.State{ID: "b", SnapshotID: "a"}, true},
+	} {
+		if WasRenamed(row.from, row.to) != row.want {
+			t.Errorf("%s: want %v", row.name, row.want)
+		}
+	}
+}

@@ -70,7 +70,7 @@ func (t *Tracker) see(s *record.State, o Observation) {
 	s.Cache, s.Collapse = nextCache(s, o), nil
 	s.Read = record.Read{At: o.At, Key: o.Key, Deferred: o.Site != nil && len(o.Site.Resume) > 0}
 
-	switch seen, pending := s.Observed, s.Candidate; {
+	switch seen, open := s.Observed, s.Candidate; {
 	case s.Policy.TellOnly: // nobody reviews it
 		s.Read.Outcome, s.LastGoodRead = t.tell(s, before, o), stalest(o)
 		return
@@ -79,13 +79,13 @@ func (t *Tracker) see(s *record.State, o Observation) {
 		judge(s)
 		return
 
-	case pending != nil && pending.Same(seen): // the same text again
+	case open != nil && open.Same(seen): // the same text again
 
-	case isAccepted(s, seen) && pending == nil: // unchanged
+	case isAccepted(s, seen) && open == nil: // unchanged
 		s.Unreviewed = time.Time{}
 
-	case isAccepted(s, seen) && pending.Unstable && pending.AcceptedReads+1 < steadyReads: // it may flip again
-		pending.AcceptedReads++
+	case isAccepted(s, seen) && open.Unstable && open.AcceptedReads+1 < steadyReads: // it may flip again
+		open.AcceptedReads++
 
 	case isAccepted(s, seen): // the accepted text again
 		t.withdraw(s, o.At)
@@ -95,7 +95,7 @@ func (t *Tracker) see(s *record.State, o Observation) {
 			at:       o.At,
 			since:    first.since,
 			proven:   o.Proven && quiet(s, before),
-			fleeting: pending != nil && !first.after.After(pending.Seen),
+			fleeting: open != nil && !first.after.After(open.Seen),
 			evidence: o.Evidence,
 			volatile: o.Volatile,
 			whole:    o.Whole,

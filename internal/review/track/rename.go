@@ -129,3 +129,12 @@ func (t *Tracker) FollowRename(s *record.State, snapshotID string, at time.Time)
 		Volatile: old.Volatile, Follows: &record.Predecessor{N: old.N, Pull: nearestPull(old), Text: old.Text},
 	}, proposal{at: at})
 }
+
+// WasRenamed reports whether a source came from the id of another state, so that at most its snapshot is left to move.
+// Either may be nil.
+func WasRenamed(from, to *record.State) bool {
+	if from == nil || to == nil {
+		return false
+	}
+	return from.RenamedTo == to.ID && !to.Removed || to.SnapshotID == from.ID && (from.RenamedTo != "" || from.WaitsFor == to.ID)
+}

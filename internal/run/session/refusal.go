@@ -21,7 +21,7 @@ type offer struct {
 	source string
 }
 
-// writeOffers writes the refs that origin takes, and fails with a refusedError for the rest.
+// writeOffers writes the refs that origin takes, and fails with a RefusedError for the rest.
 func (a *Session) writeOffers(ctx context.Context, offers []offer) error {
 	refs := make([]home.Ref, len(offers))
 	for i, o := range offers {
