@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -184,8 +185,15 @@ func readForDraft(ctx context.Context, w *read.Reader, config *source.Config, id
 	return nil, unwatchable(failure)
 }
 
+// namesKey finds a key in advice, such as "max_bytes" or "render = true".
+var namesKey = regexp.MustCompile(`[a-z]_[a-z]|[a-z] = `)
+
 func unwatchable(failure *record.Failure) error {
-	return fmt.Errorf("nothing was added (%s: %s). %s", failure.Reason.Outcome(), failure.Reason, failure.Message())
+	message := failure.Message()
+	if namesKey.MatchString(failure.Advice()) {
+		message += " While there is no source file, a key goes under [defaults] or a [[rule]] in fineprint.toml."
+	}
+	return fmt.Errorf("nothing was added (%s: %s). %s", failure.Reason.Outcome(), failure.Reason, message)
 }
 
 // withScheme completes an address as people type it.

@@ -231,6 +231,15 @@ func TestADigestTellsOnceThatAPageOfASiteRecovered(t *testing.T) {
 	lacks(t, w.lastDigest(), recovered, "rates")
 }
 
+func TestAddSaysWhereAKeyGoes(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	const where = "under [defaults]"
+	lacks(t, w.fails([]string{"add", w.site.URL + "/gone"}, "not_found").stderr, where)
+	w.commit(map[string]string{"fineprint.toml": "[defaults]\nallow_private = true\n"})
+	w.fails([]string{"add", w.site.URL + "/terms"}, "allow_http", where)
+}
+
 func TestAddWritesASourceThatStaysQuiet(t *testing.T) {
 	t.Parallel()
 	w := newLocal(t)
