@@ -53,8 +53,9 @@ func (e entry) labels(values []value.Value) []string {
 		var own string
 		switch ahead, behind := ending(before(i), labelBytes), opening(after(i), labelBytes/2); {
 		case trail == "":
-			if own = ahead; len(own) <= len("and") {
-				own = ending(lead, labelBytes)
+			if own = cmp.Or(ahead, ending(lead, labelBytes)); ahead != "" && len(ahead) <= len("and") {
+				// A mere "to" says too little, and the words before the first value would speak of that one.
+				own = ending(words(max(len(number), v.From-2*labelBytes), v.From), labelBytes)
 			}
 		case lead == "":
 			own = opening(cmp.Or(after(i), trail), labelBytes)

@@ -42,6 +42,7 @@ func TestMovesInSentences(t *testing.T) {
 		{"Vigente 3 de mayo de 2026", "Vigente 4 de mayo de 2026", "3 de mayo de 2026>4 de mayo de 2026@Vigente"},
 		{"改定日2026年4月1日", "改定日2026年5月1日", "2026年4月1日>2026年5月1日@改定日"},
 		{"月額料金980円", "月額料金1,280円", "980円>1,280円@月額料金"},
+		{"Valid from Monday to Friday", "Valid from Monday to Thursday", "Friday>Thursday@Valid from Monday to"},
 		{"Valid until Friday", "Valid until Thursday", "Friday>Thursday@Valid until"},
 		{"Interest 0.5%", "Interest -0.5%", "0.5%>-0.5%@Interest"},
 		{"Storage 50GB", "Storage 20GB", "50GB>20GB@Storage"},
