@@ -50,9 +50,9 @@ func (s actionStep) do() error {
 	return cmd.RunE(cmd, nil)
 }
 
-func (s actionStep) file(name string) string {
+func (s actionStep) summary() string {
 	s.t.Helper()
-	data, err := os.ReadFile(filepath.Join(s.scratch, name))
+	data, err := os.ReadFile(filepath.Join(s.scratch, "summary"))
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -118,7 +118,7 @@ func TestActionNamesTheFieldAtFault(t *testing.T) {
 			t.Errorf("%q passed", test.inputs)
 		}
 		for _, want := range test.want {
-			if summary := step.file("summary"); !strings.Contains(summary, want) {
+			if summary := step.summary(); !strings.Contains(summary, want) {
 				t.Errorf("%q: %s is missing from:\n%s", test.inputs, want, summary)
 			}
 		}
@@ -151,10 +151,10 @@ func TestActionLeavesNoCheckOnTheRunner(t *testing.T) {
 		"task": "Record a check", "source": "app", "scope": "prices", "result": "ok", "text": "Delivery costs 9.90",
 	})
 	if err := step.do(); err != nil {
-		t.Fatalf("%v\n%s", err, step.file("summary"))
+		t.Fatalf("%v\n%s", err, step.summary())
 	}
 	rig.Git(t, origin, "grep", "--quiet", "Delivery costs 9.90", record.LedgerBranch)
-	if summary := step.file("summary"); !strings.Contains(summary, "Recorded a check of app by editor") {
+	if summary := step.summary(); !strings.Contains(summary, "Recorded a check of app by editor") {
 		t.Errorf("the summary is:\n%s", summary)
 	}
 }
@@ -166,7 +166,7 @@ func TestActionShowsWhyATaskFailed(t *testing.T) {
 	if step.do() == nil {
 		t.Error("a source that does not exist was read")
 	}
-	if summary := step.file("summary"); !strings.Contains(summary, "Read now: not finished") || !strings.Contains(summary, `"typo/***"`) {
+	if summary := step.summary(); !strings.Contains(summary, "Read now: not finished") || !strings.Contains(summary, `"typo/***"`) {
 		t.Errorf("the summary is:\n%s", summary)
 	}
 }
@@ -177,7 +177,7 @@ func TestActionSummaryKeepsOutputAsText(t *testing.T) {
 		t.Fatal(err)
 	}
 	var html bytes.Buffer
-	if err := goldmark.Convert([]byte(step.file("summary")), &html); err != nil {
+	if err := goldmark.Convert([]byte(step.summary()), &html); err != nil {
 		t.Fatal(err)
 	}
 	want := "<h2>Task</h2>\n<pre><code>```\n# Heading\n\n&lt;/pre&gt;&lt;img src=x&gt;\n~~~\n![a](b)\n\t- item\n</code></pre>\n"
@@ -193,7 +193,7 @@ func TestActionCutsWhatTheSummaryCannotHold(t *testing.T) {
 		if err := step.summarize("Task", text, ""); err != nil {
 			t.Fatal(err)
 		}
-		if summary := step.file("summary"); len(summary) > limit-digest || !strings.Contains(summary, "only the beginning") {
+		if summary := step.summary(); len(summary) > limit-digest || !strings.Contains(summary, "only the beginning") {
 			t.Errorf("the summary has %d bytes, and starts %.200q", len(summary), summary)
 		}
 	}

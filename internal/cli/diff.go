@@ -43,7 +43,7 @@ func changeOf(s *record.State, from, to record.Version, texts words.Texts) chang
 		Alerts: append([]string{}, compared.Alerts...), LeftOut: texts.LeftOut, Diff: diff.Unified(texts.Before, texts.After),
 	}
 	for i, m := range compared.Moves {
-		c.Moves[i] = move{m.Move.Clone(), m.Path}
+		c.Moves[i] = move{m.Clone(), m.Path}
 	}
 	if s.Accepted != nil {
 		c.Accepted = s.Accepted.Version

@@ -173,9 +173,7 @@ func (app *App) show() *cobra.Command {
 	return cmd
 }
 
-const textHelp = "a version, a `TIME` for what the page said then, \"accepted\" or \"observed\""
-
-// parseText reads the name of one of a source's texts, as textHelp describes it.
+// parseText reads the name of one of a source's texts: a version, a time, "accepted" or "observed".
 func parseText(id, name string) (lookup.Query, error) {
 	query := lookup.Query{Pick: session.Pick{ID: id}}
 	var at timeFlag

@@ -33,6 +33,7 @@ func PercentEncode(s, keep string) string {
 	return out.String()
 }
 
+// MaxAddress is the length in bytes past which an address is not made a link.
 const MaxAddress = 1000
 
 // WebAddress returns a watched page's address as a link may hold it. It is empty for what is no web address, and

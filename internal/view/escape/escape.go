@@ -42,6 +42,7 @@ func Line(s string) string { return Plain(OneLine(s)) }
 
 var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
 
+// OneLine turns line breaks and tabs into spaces. It escapes nothing.
 func OneLine(s string) string {
 	if !strings.ContainsAny(s, "\n\t") {
 		return s
