@@ -415,10 +415,11 @@ func (m *machine) check() bool {
 	}
 	equal(m.t, "open pull requests", len(open), len(offered))
 	for _, pull := range m.hub.Pulls() {
-		if pull.State == forge.Open {
+		switch pull.State {
+		case forge.Open:
 			equal(m.t, "the routing of "+pull.Branch, fmt.Sprint(pull.Reviewers, pull.Labels), "[reader] [legal]")
 			holds(m.t, pull.Body, "**Merge**")
-		} else if pull.State == forge.Closed {
+		case forge.Closed:
 			lacks(m.t, pull.Body, "Decide by", "A new pull request follows")
 		}
 	}
