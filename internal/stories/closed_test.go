@@ -2,10 +2,13 @@ package stories
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
+	"fineprint.example/fineprint/internal/rig/fakehub"
 	"fineprint.example/fineprint/internal/rig/forge"
 )
 
@@ -127,4 +130,28 @@ func TestAnOpenPullRequestFollowsEditsToItsSource(t *testing.T) {
 		lacks(t, w.pull(number).Body, "<b>fee")
 		equal(t, "open pull requests", len(w.openPulls()), 1)
 	})
+}
+
+func TestAPullRequestClosedWhileTheForgeWasDownAsksForNoDecision(t *testing.T) {
+	t.Parallel()
+	w, hub := newOnFake(t)
+	w.settled("a")
+	w.site.text("a", "Fee 2 for a")
+	w.nextDay()
+	number := *w.status("a").Candidate.Pull
+	w.forge.Close(number)
+
+	w.site.text("a", "Fee 1 for a")
+	w.clock.pass(day)
+	hub.Intercept(func(call fakehub.Call, _ func()) *fakehub.Fault {
+		if strings.Contains(call.Path, "/pulls") {
+			return &fakehub.Fault{Status: http.StatusBadGateway}
+		}
+		return nil
+	})
+	w.call(w.runArgs()...)
+	hub.Intercept(nil)
+	w.run()
+	holds(t, w.pull(number).Body, "Withdrawn")
+	lacks(t, w.pull(number).Body, "Decide by")
 }

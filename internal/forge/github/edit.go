@@ -9,10 +9,18 @@ import (
 )
 
 // Close closes a pull request as a run: one edit puts the note and our marker atop its body, and takes away the
-// paragraph that asks for a decision. One that is already closed or merged is left alone. Close before deleting the
-// branch, which would close it with no marker.
+// paragraph that asks for a decision. One that a person closed first only gets the note, and a merged one is left alone.
+// Close before deleting the branch, which would close it with no marker.
 func (f *Forge) Close(ctx context.Context, number int, note string) error {
-	return f.setState(ctx, number, "closed", func(body string) string { return withNote(withoutChoices(body), closedMarker, note) })
+	rewrote := false
+	err := f.setState(ctx, number, "closed", func(body string) string {
+		rewrote = true
+		return withNote(withoutChoices(body), closedMarker, note)
+	})
+	if err != nil || rewrote {
+		return err
+	}
+	return f.NoteClosed(ctx, number, note)
 }
 
 // Reject closes a pull request as a person would, with no marker. One that is already closed or merged is left alone.

@@ -93,6 +93,7 @@ func TestOurClosingsAreToldFromAPersons(t *testing.T) {
 			t.Errorf("after our closing: %+v", review)
 		}
 		check(t, a.Close(ctx, number, "Withdrawn."))
+		closed.Body = strings.Replace(closed.Body, "Superseded.", "Withdrawn.", 1)
 		equal(t, "after closing twice", a.editor.Pulls()[0], closed)
 
 		check(t, a.Reopen(ctx, number))
@@ -110,6 +111,7 @@ func TestOurClosingsAreToldFromAPersons(t *testing.T) {
 		if review.ClosedByRun || review.By != forge.Editor || review.Branch != closed.Branch || review.Head != head {
 			t.Errorf("after the editor's closing: %+v", review)
 		}
+		equal(t, "it has the note", strings.Contains(a.editor.Pulls()[0].Body, "Too late."), true)
 		equal(t, "listed", a.changed(ever), []record.Pull{review.Pull})
 
 		// Text that quotes a closed body, at the start or further down, marks nothing.

@@ -69,8 +69,8 @@ func (t *Tracker) TakeInPull(s *record.State, n int, p record.Review, now time.T
 	}
 }
 
-// TakeInClosing keeps the pull request of an ended candidate to be closed only while it is open, and not by a person's
-// reopening. One that was rejected waits to be reworded, closed as it is.
+// TakeInClosing keeps the pull request of an ended candidate to be closed while it is open, and not by a person's
+// reopening. One that a person closed waits to be reworded, closed as it is.
 func TakeInClosing(s *record.State, n int, p record.Pull) {
 	for i := range s.Closing {
 		switch c := &s.Closing[i]; {
@@ -79,7 +79,7 @@ func TakeInClosing(s *record.State, n int, p record.Pull) {
 			c.Pull, c.Why = p.Number, record.EventSuperseded
 		case p.Open && !p.ClosedByRun:
 			c.Pull = p.Number
-		case c.Pull == p.Number && c.Why != record.EventRejected:
+		case c.Pull == p.Number && c.Why != record.EventRejected && (p.ClosedByRun || p.Merged):
 			c.Pull = 0
 		}
 	}
