@@ -107,8 +107,8 @@ func (app *App) candidates(ctx context.Context, archive *lookup.Lookup, globs, p
 			shown.texts = append(shown.texts, terminal.Diff(r, app.color()))
 			return
 		}
-		c := changeOf(r.State, "", r.State.Candidate.Version, r.Texts)
-		c.Kind, c.From = r.State.Candidate.Kind, c.Accepted
+		c := changeOf(r.State, r.State.Compared().Version, r.State.Candidate.Version, r.Texts)
+		c.Kind = r.State.Candidate.Kind
 		shown.changes = append(shown.changes, c)
 	})
 	return shown, err

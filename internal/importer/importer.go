@@ -117,7 +117,7 @@ var jobLine = lazy(`(?m)^(- +)?(url|navigate|command): +\S`)
 
 // decode returns the text with LF. What is not Unicode is what Excel saves as "CSV" in Western Europe and America.
 func decode(data []byte) (string, error) {
-	text := media.Decode(&record.Response{Body: data})
+	text := media.Decode(&record.Reply{Body: data})
 	if bytes.IndexByte(text, 0) >= 0 {
 		return "", errors.New(`the file is not plain text; save a spreadsheet as "CSV UTF-8"`)
 	}

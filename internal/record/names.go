@@ -14,8 +14,8 @@ const (
 	EvidencePrefix  = "refs/fineprint/evidence/"
 )
 
-// ScreenshotFile is the path of the picture in an evidence commit.
-const ScreenshotFile = "screenshot.jpg"
+// PictureFile is the path of the picture in an evidence commit.
+const PictureFile = "screenshot.jpg"
 
 // BeforeFile is the path of the accepted version's picture in an evidence commit.
 const BeforeFile = "before.jpg"

@@ -252,13 +252,16 @@ func (s *State) AcceptedText() Object {
 	return s.Accepted.Text
 }
 
-// ComparedText returns the object of the text that the open candidate is shown against. An edit by hand hides no part
-// of a change.
-func (s *State) ComparedText() Object {
-	if s.Overwritten != nil && s.Candidate.Kind == KindChange {
-		return s.Overwritten.Text
+// Compared returns the version that the open candidate is shown against, which is zero for a first one. An edit by hand
+// hides no part of a change.
+func (s *State) Compared() Sighting {
+	switch {
+	case s.Overwritten != nil && s.Candidate.Kind == KindChange:
+		return *s.Overwritten
+	case s.Accepted != nil:
+		return s.Accepted.Sighting
 	}
-	return s.AcceptedText()
+	return Sighting{}
 }
 
 // Deadline returns when the open candidate must have been reviewed. Only a change has one.

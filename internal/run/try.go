@@ -60,14 +60,14 @@ func Try(ctx context.Context, env session.Env, dir, target string) (*Trial, erro
 	}
 	data, errFile := os.ReadFile(path)
 	var src *source.Source
-	var saved *record.Response
+	var saved *record.Reply
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case errFile == nil && extension == ".toml":
 		src, err = parse(config, source.MakeID(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), data)
 	case errFile == nil:
 		src, err = parseDraft(config, source.MakeID(filepath.Base(path)), source.Draft{URL: "https://file.invalid/"})
 		kind, _, _ := strings.Cut(mime.TypeByExtension(extension), ";") // the table's charset says nothing of this file
-		saved = &record.Response{URL: "https://file.invalid/", Status: http.StatusOK, Header: http.Header{"Content-Type": {kind}}, Body: data}
+		saved = &record.Reply{URL: "https://file.invalid/", Status: http.StatusOK, Header: http.Header{"Content-Type": {kind}}, Body: data}
 	case strings.Contains(target, "://"):
 		src, err = parseDraft(config, "", source.Draft{URL: target})
 	case workspace != nil: // a published archive has sources that its checkout may lack

@@ -66,9 +66,9 @@ func TestPicturesShowThePlaceThatChanged(t *testing.T) {
 	w.sync()
 	for _, id := range []string{"a", "docs"} {
 		commit := w.git("rev-parse", "refs/fineprint/evidence/"+id+"-2")
-		holds(t, w.pull(*w.status(id).Candidate.Pull).Body, commit+"/"+record.BeforeFile, commit+"/"+record.ScreenshotFile)
+		holds(t, w.pull(*w.status(id).Candidate.Pull).Body, commit+"/"+record.BeforeFile, commit+"/"+record.PictureFile)
 		equal(t, id+" before", w.tint(commit, record.BeforeFile), "red")
-		equal(t, id+" after", w.tint(commit, record.ScreenshotFile), "green")
+		equal(t, id+" after", w.tint(commit, record.PictureFile), "green")
 	}
 	w.whole()
 }

@@ -73,7 +73,7 @@ type file struct {
 func NewBundle(store *git.Store) *Bundle { return &Bundle{store: store} }
 
 // AddReply adds a part of the page at a record.Page path.
-func (b *Bundle) AddReply(page string, part Part, resp *record.Response) error {
+func (b *Bundle) AddReply(page string, part Part, resp *record.Reply) error {
 	packed, err := pack(resp)
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (b *Bundle) AddReply(page string, part Part, resp *record.Response) error {
 }
 
 // Reply returns what AddReply was given, or ErrNotKept.
-func (b *Bundle) Reply(page string, part Part) (*record.Response, error) {
+func (b *Bundle) Reply(page string, part Part) (*record.Reply, error) {
 	i := b.index(part.Path(page))
 	if i < 0 {
 		return nil, ErrNotKept
@@ -94,7 +94,7 @@ func (b *Bundle) Reply(page string, part Part) (*record.Response, error) {
 	return Unpack(packed, part.Rendered)
 }
 
-// AddPicture adds a JPEG, as record.ScreenshotFile or record.BeforeFile.
+// AddPicture adds a JPEG, as record.PictureFile or record.BeforeFile.
 func (b *Bundle) AddPicture(path string, jpeg []byte) error { return b.add(path, jpeg) }
 
 func (b *Bundle) index(path string) int {
@@ -126,6 +126,6 @@ func (b *Bundle) Commit(seen *record.Sighting) (record.Evidence, error) {
 		snapshot.Machine(seen.Seen), "Keep the evidence of a version\n\nVersion: "+string(seen.Version)+"\n")
 	return record.Evidence{
 		Commit: commit, Size: b.size, Sums: record.Sum(sums),
-		Picture: b.index(record.ScreenshotFile) >= 0, Before: b.index(record.BeforeFile) >= 0,
+		Picture: b.index(record.PictureFile) >= 0, Before: b.index(record.BeforeFile) >= 0,
 	}, err
 }

@@ -23,18 +23,18 @@ func must[T any](value T, err error) T {
 var seen = time.Date(2027, time.March, 1, 6, 0, 0, 0, time.UTC)
 
 // responses are by page.
-var responses = map[string]*record.Response{
+var responses = map[string]*record.Reply{
 	"":               {Status: 200, URL: "https://partner.example/a%20b?c=d", Header: http.Header{"Vary": {"A", "B"}}, Body: []byte("\r\n\r\nA: b\r\n\x00\xff")},
 	"empty.txt":      {Status: 204, URL: "https://partner.example/empty", Header: http.Header{}, Body: []byte{}},
 	"spaced.txt":     {Status: 200, URL: "https://partner.example/?q=a b", Header: http.Header{}, Body: []byte("Fee 1")},
 	"legal/é  x.txt": {Status: 200, URL: "https://partner.example/é", Header: http.Header{}, Body: []byte(" <p>"), Rendered: true},
 }
 
-func committed(t *testing.T, responses map[string]*record.Response) (*git.Store, record.Evidence) {
+func committed(t *testing.T, responses map[string]*record.Reply) (*git.Store, record.Evidence) {
 	store := must(git.OpenBare(t.TempDir(), git.Options{}))
 	t.Cleanup(func() { _ = store.Close() })
 	bundle := NewBundle(store)
-	err := bundle.AddPicture(record.ScreenshotFile, []byte("picture"))
+	err := bundle.AddPicture(record.PictureFile, []byte("picture"))
 	for page, resp := range responses {
 		err = errors.Join(err, bundle.AddReply(page, Part{Rendered: resp.Rendered}, resp))
 	}
@@ -45,13 +45,13 @@ func TestRepliesComeBackAsReceived(t *testing.T) {
 	store, entry := committed(t, responses)
 	stored, spool := must(Open(store, entry.Commit)), must(NewSpool())
 	defer spool.Close()
-	spooled := map[string]func() (*record.Response, error){}
+	spooled := map[string]func() (*record.Reply, error){}
 	text := spool.AddText("Fee 1\n")
 	for page, resp := range responses {
 		spooled[page] = spool.AddReply(resp)
 	}
 	for page, want := range responses {
-		for _, got := range []*record.Response{must(stored.Reply(page, Part{Rendered: want.Rendered})), must(spooled[page]())} {
+		for _, got := range []*record.Reply{must(stored.Reply(page, Part{Rendered: want.Rendered})), must(spooled[page]())} {
 			if !reflect.DeepEqual(got, want) {
 				t.Errorf("%q: got %+v, want %+v", page, got, want)
 			}
@@ -76,7 +76,7 @@ func TestTheSameEvidenceIsTheSameCommit(t *testing.T) {
 
 func TestCookiesAreNotKept(t *testing.T) {
 	header := http.Header{"Set-Cookie": {"session=1"}, "Set-Cookie2": {"session=2"}, "Etag": {"x"}}
-	store, entry := committed(t, map[string]*record.Response{"": {Status: 200, URL: "https://partner.example/", Header: header}})
+	store, entry := committed(t, map[string]*record.Reply{"": {Status: 200, URL: "https://partner.example/", Header: header}})
 	if got := must(must(Open(store, entry.Commit)).Reply("", Part{})).Header; !reflect.DeepEqual(got, http.Header{"Etag": {"x"}}) {
 		t.Errorf("the stored headers are %v", got)
 	}
@@ -87,7 +87,7 @@ func TestEachNamesTheDamage(t *testing.T) {
 	other := must(store.PutBlob([]byte("other")))
 	for says, edits := range map[string][]git.Edit{
 		"":                                      nil,
-		"screenshot.jpg does not have the hash": {{Path: record.ScreenshotFile, ID: other}},
+		"screenshot.jpg does not have the hash": {{Path: record.PictureFile, ID: other}},
 		"response.http.gz: the evidence does not":   {{Path: ResponsePath("", false)}},
 		"is not the one that the ledger recorded":   {{Path: SumsFile, ID: other}},
 		"SHA256SUMS: the evidence does not hold it": {{Path: SumsFile}},

@@ -19,7 +19,7 @@ import (
 
 // write puts a reply in its stored form: a line with the status and the final URL, the headers, an empty line,
 // and the body with its Content-Encoding undone.
-func write(w io.Writer, resp *record.Response) error {
+func write(w io.Writer, resp *record.Reply) error {
 	var head bytes.Buffer
 	fmt.Fprintf(&head, "%d %s\r\n", resp.Status, resp.URL)
 	if err := resp.Header.WriteSubset(&head, map[string]bool{"Set-Cookie": true, "Set-Cookie2": true}); err != nil {
@@ -30,9 +30,9 @@ func write(w io.Writer, resp *record.Response) error {
 	return err
 }
 
-func read(r io.Reader, rendered bool) (*record.Response, error) {
+func read(r io.Reader, rendered bool) (*record.Reply, error) {
 	text := textproto.NewReader(bufio.NewReader(r))
-	resp := &record.Response{Rendered: rendered}
+	resp := &record.Reply{Rendered: rendered}
 	first, err := text.ReadLine()
 	if err == nil {
 		status, url, _ := strings.Cut(first, " ") // a query may hold spaces
@@ -54,7 +54,7 @@ var compressors = sync.Pool{New: func() any {
 	return zip
 }}
 
-func pack(resp *record.Response) ([]byte, error) {
+func pack(resp *record.Reply) ([]byte, error) {
 	zip := compressors.Get().(*gzip.Writer)
 	defer compressors.Put(zip)
 	packed := bytes.NewBuffer(make([]byte, 0, len(resp.Body)/4))
@@ -64,7 +64,7 @@ func pack(resp *record.Response) ([]byte, error) {
 }
 
 // Unpack reads a ".http.gz" file.
-func Unpack(packed []byte, rendered bool) (*record.Response, error) {
+func Unpack(packed []byte, rendered bool) (*record.Reply, error) {
 	zip, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, err

@@ -29,10 +29,10 @@ func NewSpool() (*Spool, error) {
 }
 
 // AddReply keeps a reply, and returns the way to read it back. A failure to keep it shows there.
-func (s *Spool) AddReply(resp *record.Response) func() (*record.Response, error) {
+func (s *Spool) AddReply(resp *record.Reply) func() (*record.Reply, error) {
 	start, length, err := s.add(func(w io.Writer) error { return write(w, resp) })
 	rendered := resp.Rendered
-	return func() (*record.Response, error) {
+	return func() (*record.Reply, error) {
 		if err != nil {
 			return nil, err
 		}

@@ -37,7 +37,7 @@ func (s Stored) File(path string) ([]byte, error) {
 }
 
 // Reply returns a part of the page at a record.Page path, or ErrNotKept.
-func (s Stored) Reply(page string, part Part) (*record.Response, error) {
+func (s Stored) Reply(page string, part Part) (*record.Reply, error) {
 	packed, err := s.File(part.Path(page))
 	if err != nil {
 		return nil, err

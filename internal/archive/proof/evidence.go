@@ -30,7 +30,7 @@ func (m *maker) addEvidence() error {
 	return stored.Each(entry, func(path string, data []byte) error {
 		about := ""
 		switch {
-		case path == record.ScreenshotFile:
+		case path == record.PictureFile:
 			about, m.Picture = "A picture of the page, made when this text was first seen.", evidenceDir+path
 		case path == record.BeforeFile:
 			about = "A picture of the text that this one replaced."

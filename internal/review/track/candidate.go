@@ -89,7 +89,7 @@ func (t *Tracker) open(s *record.State, c *record.Candidate, p proposal) {
 	c.N = t.keep(s, &c.Sighting, p.evidence, p.at)
 	s.Candidate = c
 	e := Waiting(s)
-	e.Sighting, e.Before = new(c.Sighting), s.ComparedText()
+	e.Sighting, e.Before = new(c.Sighting), s.Compared().Text
 	if e.Before == "" && p.whole != nil {
 		c.Summary, e.Summary = *p.whole, *p.whole
 		t.emit(s, p.at, e)

@@ -75,7 +75,7 @@ func (a *Archive) Read(id, text, margin string) {
 		o.Margin = &record.Margin{Sum: record.Sum([]byte(margin)), Text: must(a.Store.PutBlob([]byte(margin)))}
 	}
 	bundle := evidence.NewBundle(a.Store)
-	if err := bundle.AddReply("", evidence.Part{}, &record.Response{URL: s.URL, Status: http.StatusOK, Body: []byte("<p>" + text)}); err != nil {
+	if err := bundle.AddReply("", evidence.Part{}, &record.Reply{URL: s.URL, Status: http.StatusOK, Body: []byte("<p>" + text)}); err != nil {
 		a.t.Fatal(err)
 	}
 	o.Evidence = must(bundle.Commit(&o.Sighting))

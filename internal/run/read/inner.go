@@ -31,7 +31,7 @@ func (v *visit) innerRequest(u *url.URL) fetch.Request {
 }
 
 // document returns the reply that the text is read from: the page's own, or the one behind the link that it follows.
-func (v *visit) document(ctx context.Context) (*record.Response, *record.Failure) {
+func (v *visit) document(ctx context.Context) (*record.Reply, *record.Failure) {
 	if v.main() == "" {
 		return v.parts[evidence.Part{}], nil
 	}

@@ -22,7 +22,7 @@ type Page struct {
 // Once says how a single page is read.
 type Once struct {
 	// Saved, if set, stands for the page's own reply.
-	Saved *record.Response
+	Saved *record.Reply
 	// Earlier is the text that the source gave last.
 	Earlier string
 	// WithinDomain lets the page redirect anywhere in its registrable domain.
@@ -47,7 +47,7 @@ func (w *Reader) Page(ctx context.Context, src *source.Source, o Once) (*Page, *
 
 // Suggest proposes the keys of a new source from two reads of its page.
 func (w *Reader) Suggest(ctx context.Context, first, second *Page) (suggestion extract.Suggestion, failure *record.Failure) {
-	document := func(v *visit) *record.Response {
+	document := func(v *visit) *record.Reply {
 		if rendered := v.parts[evidence.Part{Inner: v.main(), Rendered: true}]; rendered != nil {
 			return rendered
 		}

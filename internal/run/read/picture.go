@@ -73,7 +73,7 @@ func (a *step) picture(ctx context.Context, r *Reading) error {
 		return nil
 	}
 	r.Evidence.NoPicture, r.Evidence.Pictured = "", path
-	if err := r.bundle.AddPicture(record.ScreenshotFile, jpeg); err != nil || len(before.Marks) == 0 {
+	if err := r.bundle.AddPicture(record.PictureFile, jpeg); err != nil || len(before.Marks) == 0 {
 		return err
 	}
 
@@ -92,7 +92,7 @@ func (a *step) picture(ctx context.Context, r *Reading) error {
 
 // shoot pictures a place in the page's document, or else in one of its frames.
 func (a *step) shoot(ctx context.Context, r *Reading, path string, rules record.Rules,
-	reply func(string, evidence.Part) (*record.Response, error), place browser.Place,
+	reply func(string, evidence.Part) (*record.Reply, error), place browser.Place,
 ) ([]byte, *record.Failure) {
 	share := a.newShare()
 	defer share.release()

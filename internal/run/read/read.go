@@ -69,12 +69,12 @@ type gathered struct {
 }
 
 type gatheredPage struct {
-	parts    map[evidence.Part]func() (*record.Response, error)
+	parts    map[evidence.Part]func() (*record.Reply, error)
 	frames   []string
 	document bool // a PDF, Word or Excel file
 }
 
-func (p gatheredPage) reply(part evidence.Part) (*record.Response, error) {
+func (p gatheredPage) reply(part evidence.Part) (*record.Reply, error) {
 	if load := p.parts[part]; load != nil {
 		return load()
 	}
@@ -82,16 +82,16 @@ func (p gatheredPage) reply(part evidence.Part) (*record.Response, error) {
 }
 
 // gather returns a visit's replies, each as keep has put it away.
-func (v *visit) gather(keep func(*record.Response) func() (*record.Response, error)) gatheredPage {
-	page := gatheredPage{parts: map[evidence.Part]func() (*record.Response, error){}, frames: v.frames}
+func (v *visit) gather(keep func(*record.Reply) func() (*record.Reply, error)) gatheredPage {
+	page := gatheredPage{parts: map[evidence.Part]func() (*record.Reply, error){}, frames: v.frames}
 	for part, resp := range v.parts {
 		page.parts[part] = keep(resp)
 	}
 	return page
 }
 
-func inMemory(resp *record.Response) func() (*record.Response, error) {
-	return func() (*record.Response, error) { return resp, nil }
+func inMemory(resp *record.Reply) func() (*record.Reply, error) {
+	return func() (*record.Reply, error) { return resp, nil }
 }
 
 // readPage makes one request for the sources that share a URL and request settings. It reads the reply into the
@@ -138,9 +138,9 @@ func (a *step) validators(group []*Reading) (etag, lastModified string) {
 
 // bodyHash covers all of a reply that bears on its text. It need not resist forgery, since a server that wants to hide
 // a change can simply send the old bytes, and SHA-256 would be a third of a quiet run.
-func bodyHash(resp *record.Response) string { return hashReply(xxhash.New(), resp) }
+func bodyHash(resp *record.Reply) string { return hashReply(xxhash.New(), resp) }
 
-func hashReply(h hash.Hash, resp *record.Response) string {
+func hashReply(h hash.Hash, resp *record.Reply) string {
 	fmt.Fprintln(h, resp.Status, resp.URL, resp.Header.Get("Content-Type"))
 	h.Write(resp.Body)
 	return hex.EncodeToString(h.Sum(nil))

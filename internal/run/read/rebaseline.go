@@ -108,7 +108,7 @@ func (a *step) reread(ctx context.Context, r *Reading, old *record.Sighting, sha
 	}
 
 	// What the old rules need and the new ones do not, such as a frame that is excluded now, is asked for.
-	now := read(func(part evidence.Part) (*record.Response, error) {
+	now := read(func(part evidence.Part) (*record.Reply, error) {
 		if part.Inner == evidence.Followed && old.Rules.Follow != r.Src.Rules.Follow {
 			return nil, evidence.ErrNotKept
 		}
@@ -125,7 +125,7 @@ func (a *step) reread(ctx context.Context, r *Reading, old *record.Sighting, sha
 	} else if err != nil {
 		return err
 	}
-	then := read(func(part evidence.Part) (*record.Response, error) { return stored.Reply(reread.OldPath, part) }, true)
+	then := read(func(part evidence.Part) (*record.Reply, error) { return stored.Reply(reread.OldPath, part) }, true)
 	if !track.LostToMargin(reread.Then, then.Margin, now.Text+now.Margin) {
 		reread.Then = then.Text
 	}

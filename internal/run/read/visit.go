@@ -13,7 +13,7 @@ import (
 )
 
 // replies gives the parts of a page from where they are kept, or evidence.ErrNotKept.
-type replies func(evidence.Part) (*record.Response, error)
+type replies func(evidence.Part) (*record.Reply, error)
 
 // visit is one page on its way to a text: its reply, the document that it follows, its frames, and what a browser made
 // of each. One goroutine uses it at a time.
@@ -25,7 +25,7 @@ type visit struct {
 	// earlier returns the text that the page gave last, which a feed builds on.
 	earlier func() string
 	// parts holds every reply that the text rests on.
-	parts map[evidence.Part]*record.Response
+	parts map[evidence.Part]*record.Reply
 	// kept, if set, is asked for a part before the web is. With offline, the web is not asked at all.
 	kept    replies
 	offline bool
@@ -40,7 +40,7 @@ type visit struct {
 
 func (w *Reader) newVisit(src *source.Source, share *share) *visit {
 	return &visit{
-		Reader: w, src: src, share: share, parts: map[evidence.Part]*record.Response{},
+		Reader: w, src: src, share: share, parts: map[evidence.Part]*record.Reply{},
 		options: extract.Options{Rules: src.Rules, Anchor: src.Anchor, MinChars: src.MinChars},
 	}
 }
@@ -56,15 +56,15 @@ func siteOf(src *source.Source) fetch.Request {
 }
 
 // get returns the reply to a request, which is the page's own for the empty inner.
-func (v *visit) get(ctx context.Context, inner string, request fetch.Request) (*record.Response, *record.Failure) {
-	return v.part(evidence.Part{Inner: inner}, func() (*record.Response, *record.Failure) {
+func (v *visit) get(ctx context.Context, inner string, request fetch.Request) (*record.Reply, *record.Failure) {
+	return v.part(evidence.Part{Inner: inner}, func() (*record.Reply, *record.Failure) {
 		request.MakeRoom = v.share.take
 		return v.client.Get(ctx, request)
 	})
 }
 
 // part returns a part that is at hand, or else makes it.
-func (v *visit) part(part evidence.Part, fresh func() (*record.Response, *record.Failure)) (*record.Response, *record.Failure) {
+func (v *visit) part(part evidence.Part, fresh func() (*record.Reply, *record.Failure)) (*record.Reply, *record.Failure) {
 	resp := v.parts[part]
 	if resp == nil && v.kept != nil {
 		resp, _ = v.kept(part) // one that cannot be read back is as good as none
@@ -138,9 +138,9 @@ func (v *visit) extract(ctx context.Context, inner string, o extract.Options) (r
 	return result, failure
 }
 
-func (v *visit) render(ctx context.Context, inner string) (*record.Response, *record.Failure) {
+func (v *visit) render(ctx context.Context, inner string) (*record.Reply, *record.Failure) {
 	resp := v.parts[evidence.Part{Inner: inner}]
-	return v.part(evidence.Part{Inner: inner, Rendered: true}, func() (document *record.Response, failure *record.Failure) {
+	return v.part(evidence.Part{Inner: inner, Rendered: true}, func() (document *record.Reply, failure *record.Failure) {
 		v.onCore(func() { _, failure = v.extractor.Read(ctx, resp, extract.Options{}) })
 		if failure != nil && failure.Reason == record.ReasonBotWall { // a challenge is never run
 			return nil, failure

@@ -18,7 +18,7 @@ func (a *Session) Review(ctx context.Context, s *record.State, pages ...string) 
 	c := s.Candidate
 	review := words.Review{State: s, Base: a.View.Branch, Links: a.Links()}
 	var err error
-	if review.Texts, err = a.Texts(ctx, s.ComparedText(), c.Text, words.PagesOf(s.Site).Among(pages)); err != nil {
+	if review.Texts, err = a.Texts(ctx, s.Compared().Text, c.Text, words.PagesOf(s.Site).Among(pages)); err != nil {
 		return review, err
 	}
 	// It only spares a second reading, and is not worth fetching the ledger's history for.

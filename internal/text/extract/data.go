@@ -34,7 +34,7 @@ func newFormats(cacheDir string) formats {
 }
 
 // readData reads every format but HTML, and applies the source's rules.
-func (f formats) readData(ctx context.Context, doc *document, resp *record.Response, rules *rules, opts Options) *record.Failure {
+func (f formats) readData(ctx context.Context, doc *document, resp *record.Reply, rules *rules, opts Options) *record.Failure {
 	read, failure := f.parse(ctx, doc, resp, rules, opts)
 	if failure == nil && read.Text != "" {
 		failure = rules.checkType(doc.media, opts)
@@ -54,7 +54,7 @@ func (f formats) readData(ctx context.Context, doc *document, resp *record.Respo
 	return nil
 }
 
-func (f formats) parse(ctx context.Context, doc *document, resp *record.Response, rules *rules, opts Options) (data.Document, *record.Failure) {
+func (f formats) parse(ctx context.Context, doc *document, resp *record.Reply, rules *rules, opts Options) (data.Document, *record.Failure) {
 	weight := int64(len(resp.Body))
 	switch doc.media.Format {
 	case media.PDF: // the engine has its own bounds

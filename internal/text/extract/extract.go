@@ -100,7 +100,7 @@ func (r *Reader) Close() error { return r.formats.pdf.Close() }
 
 // Read returns the text of a reply of any status but 304. It neither changes nor keeps resp.Body. If ctx ends
 // first, the failure's reason is record.ReasonBudget.
-func (r *Reader) Read(ctx context.Context, resp *record.Response, opts Options) (Result, *record.Failure) {
+func (r *Reader) Read(ctx context.Context, resp *record.Reply, opts Options) (Result, *record.Failure) {
 	doc, failure := r.read(ctx, resp, opts)
 	return doc.Result, failure
 }
@@ -120,7 +120,7 @@ type document struct {
 	narrowed bool
 }
 
-func (r *Reader) read(ctx context.Context, resp *record.Response, opts Options) (doc document, failure *record.Failure) {
+func (r *Reader) read(ctx context.Context, resp *record.Reply, opts Options) (doc document, failure *record.Failure) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			failure = record.Fail(record.ReasonMalformed, "The reply broke its parser: %s.", lines.Quote(fmt.Sprint(cause)))

@@ -20,8 +20,8 @@ const threeLinks = `<ul><li><a href=/a>Gone</a><li><a href=/b>About us</a><li><a
 // longTerms is enough prose to count as a document.
 var longTerms = strings.Repeat(filler, 12)
 
-func reply(contentType, body string) *record.Response {
-	return &record.Response{
+func reply(contentType, body string) *record.Reply {
+	return &record.Reply{
 		URL:    "https://partner.example/legal/terms",
 		Status: http.StatusOK,
 		Header: http.Header{"Content-Type": {contentType}},
@@ -29,7 +29,7 @@ func reply(contentType, body string) *record.Response {
 	}
 }
 
-func mustRead(t testing.TB, resp *record.Response, opts Options) Result {
+func mustRead(t testing.TB, resp *record.Reply, opts Options) Result {
 	t.Helper()
 	result, failure := NewReader("").Read(t.Context(), resp, opts)
 	if failure != nil {
@@ -44,7 +44,7 @@ func textOfHTML(t testing.TB, body string) string {
 	return mustRead(t, reply(typeHTML, body), Options{MinChars: 1}).Text
 }
 
-func mustFail(t testing.TB, resp *record.Response, opts Options, want record.Reason) *record.Failure {
+func mustFail(t testing.TB, resp *record.Reply, opts Options, want record.Reason) *record.Failure {
 	t.Helper()
 	result, failure := NewReader("").Read(t.Context(), resp, opts)
 	if failure == nil {

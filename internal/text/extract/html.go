@@ -16,7 +16,7 @@ import (
 )
 
 // refusal names a reply whose status is not a success.
-func (d *document) refusal(ctx context.Context, resp *record.Response) *record.Failure {
+func (d *document) refusal(ctx context.Context, resp *record.Reply) *record.Failure {
 	body := resp.Body
 	if d.HTML {
 		body, _ = d.parse(ctx, resp) // one that cannot be parsed is named by its status
@@ -25,7 +25,7 @@ func (d *document) refusal(ctx context.Context, resp *record.Response) *record.F
 }
 
 // parse sets the page and draws its border. It returns the body as UTF-8.
-func (d *document) parse(ctx context.Context, resp *record.Response) (body []byte, failure *record.Failure) {
+func (d *document) parse(ctx context.Context, resp *record.Reply) (body []byte, failure *record.Failure) {
 	body = media.Decode(resp)
 	if d.page, failure = html.Parse(ctx, body, html.Source{URL: resp.URL, XHTML: d.media.IsXHTML()}); failure == nil {
 		d.Title = d.page.Title
@@ -34,7 +34,7 @@ func (d *document) parse(ctx context.Context, resp *record.Response) (body []byt
 	return body, failure
 }
 
-func (d *document) readHTML(ctx context.Context, resp *record.Response, rules *rules, opts Options) *record.Failure {
+func (d *document) readHTML(ctx context.Context, resp *record.Reply, rules *rules, opts Options) *record.Failure {
 	body, failure := d.parse(ctx, resp)
 	if failure != nil {
 		return failure

@@ -20,7 +20,7 @@ func TestStatusesAreNamed(t *testing.T) {
 }
 
 func TestBotWallsAtAnyStatus(t *testing.T) {
-	walls := map[string]*record.Response{
+	walls := map[string]*record.Reply{
 		"script":    reply(typeHTML, `<title>partner.example</title><script>window._cf_chl_opt={}</script><p>partner.example needs to review your connection.`),
 		"title":     reply(typeHTML, "<title>Just a moment...</title>"+filler),
 		"heading":   reply(typeHTML, "<h1>Please verify you are a human</h1>"+filler),

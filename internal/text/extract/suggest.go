@@ -18,7 +18,7 @@ type Suggestion struct {
 
 // Suggest proposes the keys of a new source from two replies that came moments apart. It proposes nothing that
 // would hide a price or a clause: ignore rules only for short lines that moved between the replies.
-func (r *Reader) Suggest(ctx context.Context, first, second *record.Response, opts Options) (Suggestion, *record.Failure) {
+func (r *Reader) Suggest(ctx context.Context, first, second *record.Reply, opts Options) (Suggestion, *record.Failure) {
 	opts.Explain = true
 	before, failure := r.Read(ctx, first, opts)
 	if failure != nil {

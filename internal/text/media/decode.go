@@ -21,7 +21,7 @@ var byteOrderMark = []byte("\uFEFF")
 //
 // Bytes that the encoding does not know stay apart, or a change among them would go unseen: each is written as
 // U+FFFD and its value in hexadecimal.
-func Decode(reply *record.Response) []byte {
+func Decode(reply *record.Reply) []byte {
 	text := reply.Body
 	switch from, name := encodingOf(reply); {
 	case name != "utf-8":
@@ -36,13 +36,13 @@ func Decode(reply *record.Response) []byte {
 }
 
 // Charset names the encoding that Decode reads, such as "windows-1251".
-func Charset(reply *record.Response) string {
+func Charset(reply *record.Reply) string {
 	_, name := encodingOf(reply)
 	return name
 }
 
 // encodingOf takes the byte order mark, else the header, else what the document declares, else UTF-8.
-func encodingOf(reply *record.Response) (encoding.Encoding, string) {
+func encodingOf(reply *record.Reply) (encoding.Encoding, string) {
 	if reply.Rendered {
 		return nil, "utf-8"
 	}
@@ -65,7 +65,7 @@ var (
 )
 
 // declared returns the encoding that a document names for itself. The libraries look only at its first 1,024 bytes.
-func declared(reply *record.Response) string {
+func declared(reply *record.Reply) string {
 	if match := xmlDeclaration.FindSubmatch(startOf(reply.Body)); match != nil {
 		return string(match[1])
 	}

@@ -47,7 +47,7 @@ func (t Type) IsText() bool { return t.Format != Unknown && !t.IsDocument() }
 
 // Of believes the Content-Type where the body's first bytes fit it, and else the body. Downloads come as octet
 // streams, and error pages under the type of the file that they stand in for.
-func Of(reply *record.Response) Type {
+func Of(reply *record.Reply) Type {
 	if reply.Rendered {
 		return named("text/html")
 	}
@@ -84,7 +84,7 @@ func Of(reply *record.Response) Type {
 }
 
 // ForQuery is Of for a source that has a query, and so expects JSON or YAML whatever the server calls it.
-func ForQuery(reply *record.Response) Type {
+func ForQuery(reply *record.Reply) Type {
 	found := Of(reply)
 	switch start := startOf(reply.Body); {
 	case len(start) == 0, !found.IsText(), reply.Rendered, found.Format == YAML:

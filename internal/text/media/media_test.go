@@ -9,8 +9,8 @@ import (
 	"fineprint.example/fineprint/internal/record"
 )
 
-func reply(contentType, body string) *record.Response {
-	return &record.Response{URL: "https://partner.example/terms", Header: http.Header{"Content-Type": {contentType}}, Body: []byte(body)}
+func reply(contentType, body string) *record.Reply {
+	return &record.Reply{URL: "https://partner.example/terms", Header: http.Header{"Content-Type": {contentType}}, Body: []byte(body)}
 }
 
 func TestOf(t *testing.T) {

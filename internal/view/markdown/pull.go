@@ -183,7 +183,7 @@ func writePictures(r words.Review, d *document) {
 		if e.Before {
 			picture("Before", record.BeforeFile)
 		}
-		picture(words.Pick(e.Before, "After", "Now"), record.ScreenshotFile)
+		picture(words.Pick(e.Before, "After", "Now"), record.PictureFile)
 	}
 }
 

@@ -197,7 +197,7 @@ func (r report) pictures(page *changePage) error {
 	for _, side := range []struct {
 		caption, file string
 		kept          bool
-	}{{"Before", record.BeforeFile, kept.Before}, {"After", record.ScreenshotFile, kept.Picture}} {
+	}{{"Before", record.BeforeFile, kept.Before}, {"After", record.PictureFile, kept.Picture}} {
 		if !side.kept {
 			continue
 		}

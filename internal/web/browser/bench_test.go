@@ -64,7 +64,7 @@ func readOrPicture(b *testing.B, browser *Browser, job, address string) error {
 		return err
 	}
 	defer got.Body.Close()
-	doc := &record.Response{URL: address, Status: got.StatusCode, Header: got.Header}
+	doc := &record.Reply{URL: address, Status: got.StatusCode, Header: got.Header}
 	if doc.Body, err = io.ReadAll(got.Body); err != nil {
 		return err
 	}

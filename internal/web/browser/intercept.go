@@ -174,7 +174,7 @@ func (t *tab) steer(ctx context.Context, held *fetch.EventRequestPaused) error {
 	if held.ResponseErrorReason != "" {
 		return t.unreached(u)
 	}
-	reply := record.Response{URL: u.String(), Status: int(held.ResponseStatusCode), Header: headerOf(held)}
+	reply := record.Reply{URL: u.String(), Status: int(held.ResponseStatusCode), Header: headerOf(held)}
 	if reply.Body, err = t.receive(ctx, t.session, held.RequestID); err != nil {
 		return err
 	}
@@ -210,7 +210,7 @@ func (t *tab) receive(ctx context.Context, s session, id fetch.RequestID) ([]byt
 }
 
 // show answers the top frame's request for u with a reply.
-func (t *tab) show(ctx context.Context, id fetch.RequestID, u *url.URL, reply *record.Response) error {
+func (t *tab) show(ctx context.Context, id fetch.RequestID, u *url.URL, reply *record.Reply) error {
 	kind, ok := contentType(reply)
 	if !ok {
 		return fail(record.ReasonUnsupportedType, "A browser does not show this kind of file as a page.")

@@ -16,14 +16,14 @@ import (
 // topFrame is where a tab's top frame has been.
 type topFrame struct {
 	mu      sync.Mutex
-	reply   *record.Response // the latest one that it was given
-	address string           // that reply's, as the browser spells it
+	reply   *record.Reply // the latest one that it was given
+	address string        // that reply's, as the browser spells it
 	shown   time.Time
 	moves   int
 	pending bool // a server has yet to answer its latest move
 }
 
-func (f *topFrame) current() (reply *record.Response, address string) {
+func (f *topFrame) current() (reply *record.Reply, address string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.reply, f.address
@@ -50,7 +50,7 @@ func (f *topFrame) leave() int {
 	return f.moves - 1
 }
 
-func (f *topFrame) arrive(reply *record.Response, address string) {
+func (f *topFrame) arrive(reply *record.Reply, address string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.reply, f.address, f.shown, f.pending = reply, address, time.Now(), false

@@ -35,7 +35,7 @@ type Mark struct{ Line, From, To int }
 // Picture returns a JPEG of one screenful of a document, around the first of the place's marks, or its first if
 // there are none. The document is a reply, or what Render made of one. It is not asked for again and none of its scripts
 // runs, so the picture shows the very text that was read.
-func (b *Browser) Picture(ctx context.Context, doc *record.Response, settings source.Request, place Place) ([]byte, *record.Failure) {
+func (b *Browser) Picture(ctx context.Context, doc *record.Reply, settings source.Request, place Place) ([]byte, *record.Failure) {
 	var picture []byte
 	failure := b.visit(ctx, doc.URL, settings, forPicture, func(ctx context.Context, t *tab) error {
 		t.top.reply = doc

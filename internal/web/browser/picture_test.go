@@ -44,7 +44,7 @@ func TestLocate(t *testing.T) {
 	}
 }
 
-func mustPicture(t *testing.T, b *Browser, doc *record.Response, place Place) image.Image {
+func mustPicture(t *testing.T, b *Browser, doc *record.Reply, place Place) image.Image {
 	t.Helper()
 	settings := defaults()
 	settings.Timeout = 3 * time.Second

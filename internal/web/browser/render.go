@@ -20,11 +20,11 @@ var renderScript string
 // Render shows a reply in the browser, without asking the server for it again, and returns the document once the
 // page has settled. Shadow trees stand in it as a reader sees them. A reply that is not HTML, or whose status is an
 // error, is returned as it is.
-func (b *Browser) Render(ctx context.Context, resp *record.Response, settings source.Request) (*record.Response, *record.Failure) {
+func (b *Browser) Render(ctx context.Context, resp *record.Reply, settings source.Request) (*record.Reply, *record.Failure) {
 	if !isHTML(resp) || !succeeded(resp) {
 		return resp, nil
 	}
-	var rendered *record.Response
+	var rendered *record.Reply
 	failure := b.visit(ctx, resp.URL, settings, forText, func(ctx context.Context, t *tab) (err error) {
 		if err := checkReply(ctx, resp, record.ReasonBotWall); err != nil {
 			return err
@@ -49,7 +49,7 @@ func (b *Browser) Render(ctx context.Context, resp *record.Response, settings so
 }
 
 // document returns what the tab shows now.
-func (t *tab) document(ctx context.Context) (*record.Response, error) {
+func (t *tab) document(ctx context.Context) (*record.Reply, error) {
 	document, err := evaluate[string](ctx, t, "document(%d)", t.settings.MaxBytes)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (t *tab) document(ctx context.Context) (*record.Response, error) {
 	for _, name := range []string{"Content-Length", "Content-Encoding", "ETag", "Last-Modified"} {
 		header.Del(name)
 	}
-	return &record.Response{URL: reply.URL, Status: reply.Status, Header: header, Body: []byte(document), Rendered: true}, nil
+	return &record.Reply{URL: reply.URL, Status: reply.Status, Header: header, Body: []byte(document), Rendered: true}, nil
 }
 
 // checkWhole fails a page that did not get its own scripts or data, so that an outage is not read as a change.

@@ -183,7 +183,7 @@ func TestRenderLeavesAloneWhatRunsNoScript(t *testing.T) {
 	data, missing := reply(`{"price": 5}`), reply("<h1>Not found</h1>")
 	data.Header.Set("Content-Type", "application/json")
 	missing.Status = http.StatusNotFound
-	for _, resp := range []*record.Response{data, missing} {
+	for _, resp := range []*record.Reply{data, missing} {
 		if got := mustRender(t, New(Options{}), resp, defaults()); got != resp {
 			t.Errorf("%s became %s", resp.Body, got.Body)
 		}

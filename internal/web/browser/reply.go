@@ -11,13 +11,13 @@ import (
 	"fineprint.example/fineprint/internal/text/media"
 )
 
-func isHTML(reply *record.Response) bool { return media.Of(reply).Format == media.HTML }
+func isHTML(reply *record.Reply) bool { return media.Of(reply).Format == media.HTML }
 
-func succeeded(reply *record.Response) bool { return reply.Status/100 == 2 }
+func succeeded(reply *record.Reply) bool { return reply.Status/100 == 2 }
 
 // contentType returns the type under which the browser is to show a reply once it is decoded, or false if it would
 // not show it.
-func contentType(reply *record.Response) (string, bool) {
+func contentType(reply *record.Reply) (string, bool) {
 	switch kind := media.Of(reply); {
 	case kind.IsXHTML():
 		return "application/xhtml+xml; charset=utf-8", true
@@ -36,7 +36,7 @@ var closedShadow = sync.OnceValue(func() *regexp.Regexp {
 func withOpenShadows(page []byte) []byte { return closedShadow().ReplaceAll(page, []byte("${1}open")) }
 
 // checkReply fails a reply whose status is an error, or which the extractor takes for one of the given things.
-func checkReply(ctx context.Context, reply *record.Response, things ...record.Reason) error {
+func checkReply(ctx context.Context, reply *record.Reply, things ...record.Reason) error {
 	if succeeded(reply) && !isHTML(reply) {
 		return nil
 	}

@@ -147,11 +147,11 @@ func defaults() source.Request {
 	return source.Request{Timeout: 15 * time.Second, MaxBytes: 1 << 20, InsecureTLS: true}
 }
 
-func reply(body string) *record.Response {
-	return &record.Response{URL: shopURL, Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}, Body: []byte(body)}
+func reply(body string) *record.Reply {
+	return &record.Reply{URL: shopURL, Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}, Body: []byte(body)}
 }
 
-func mustRender(t *testing.T, b *Browser, resp *record.Response, settings source.Request) *record.Response {
+func mustRender(t *testing.T, b *Browser, resp *record.Reply, settings source.Request) *record.Reply {
 	t.Helper()
 	rendered, failure := b.Render(t.Context(), resp, settings)
 	if failure != nil {
@@ -160,7 +160,7 @@ func mustRender(t *testing.T, b *Browser, resp *record.Response, settings source
 	return rendered
 }
 
-func textOf(t *testing.T, resp *record.Response) string {
+func textOf(t *testing.T, resp *record.Reply) string {
 	t.Helper()
 	reader := extract.NewReader("")
 	defer reader.Close()

@@ -110,7 +110,7 @@ func (c *crawler) takeFeed(base *url.URL, locations []string) {
 }
 
 // Listed returns the pages that a reply lists, if it is a feed or a sitemap.
-func Listed(ctx context.Context, resp *record.Response) []string {
+func Listed(ctx context.Context, resp *record.Reply) []string {
 	if listed, err := parseXMLSitemap(ctx, resp.Body); err == nil && !listed.index {
 		return listed.locations
 	}

@@ -125,7 +125,7 @@ func (c Credentials) Hide(text string) string {
 }
 
 // HideIn replaces the secrets in a reply's address, headers and body.
-func (c Credentials) HideIn(resp *record.Response) {
+func (c Credentials) HideIn(resp *record.Reply) {
 	if len(c) == 0 {
 		return
 	}

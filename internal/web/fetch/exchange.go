@@ -36,7 +36,7 @@ type exchange struct {
 }
 
 // send waits for the host's turn, makes one request and reads its reply.
-func (c *Client) send(budget context.Context, e *exchange) (*record.Response, *record.Failure) {
+func (c *Client) send(budget context.Context, e *exchange) (*record.Reply, *record.Failure) {
 	request, failure := e.request(c.options.Version)
 	if e.unreachable = failure != nil; e.unreachable {
 		return nil, failure
@@ -69,7 +69,7 @@ func (c *Client) send(budget context.Context, e *exchange) (*record.Response, *r
 }
 
 // roundTrip returns a Response beside an error when only the body failed.
-func (c *Client) roundTrip(ctx context.Context, e *exchange, request *http.Request) (resp *record.Response, b body, err error) {
+func (c *Client) roundTrip(ctx context.Context, e *exchange, request *http.Request) (resp *record.Reply, b body, err error) {
 	reply, err := c.transport(e.url.Scheme, e.settings).RoundTrip(request.WithContext(ctx))
 	if err != nil {
 		return nil, b, err
@@ -79,7 +79,7 @@ func (c *Client) roundTrip(ctx context.Context, e *exchange, request *http.Reque
 		return nil, b, guard.ProxyRefusal(reply.StatusCode)
 	}
 	e.keepCookies(reply)
-	resp = &record.Response{URL: e.url.String(), Status: reply.StatusCode, Header: reply.Header}
+	resp = &record.Reply{URL: e.url.String(), Status: reply.StatusCode, Header: reply.Header}
 	switch {
 	case isRedirect(resp) || resp.Status == http.StatusNotModified || resp.Status == http.StatusNoContent:
 		if 0 < reply.ContentLength && reply.ContentLength <= maxDrain {

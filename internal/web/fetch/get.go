@@ -42,7 +42,7 @@ type Request struct {
 //
 // ctx carries the run's budget: when it ends, the failure is record.ReasonBudget. The source's timeout applies to
 // each request from the moment that it is the request's turn.
-func (c *Client) Get(ctx context.Context, r Request) (*record.Response, *record.Failure) {
+func (c *Client) Get(ctx context.Context, r Request) (*record.Reply, *record.Failure) {
 	credentials := c.options.Credentials.Of(r)
 	resp, failure := c.get(ctx, r, credentials)
 	if failure != nil {
@@ -52,7 +52,7 @@ func (c *Client) Get(ctx context.Context, r Request) (*record.Response, *record.
 	return resp, nil
 }
 
-func (c *Client) get(ctx context.Context, r Request, credentials Credentials) (*record.Response, *record.Failure) {
+func (c *Client) get(ctx context.Context, r Request, credentials Credentials) (*record.Reply, *record.Failure) {
 	first, failure := parse(r.URL, r.Settings)
 	if failure != nil {
 		return nil, failure
@@ -146,7 +146,7 @@ func sendable(u *url.URL) *url.URL {
 	return u
 }
 
-func isRedirect(resp *record.Response) bool {
+func isRedirect(resp *record.Reply) bool {
 	switch resp.Status {
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
 		return resp.Header.Get("Location") != ""
@@ -155,7 +155,7 @@ func isRedirect(resp *record.Response) bool {
 }
 
 // follow moves the exchange on to where a redirect leads.
-func (e *exchange) follow(resp *record.Response, settings source.Request) *record.Failure {
+func (e *exchange) follow(resp *record.Reply, settings source.Request) *record.Failure {
 	location := resp.Header.Get("Location")
 	to, err := e.url.Parse(location)
 	if err == nil && !sameHost(e.url, to) { // a server may repeat its credential in the address

@@ -10,7 +10,7 @@ import (
 // Validators returns what a later Request for address may send to ask whether resp still holds. It leaves out
 // those under which a 304 could hide a change: the validators of a redirect's target, and a date so recent that
 // the page could change again within the same second.
-func Validators(address string, resp *record.Response) (etag, lastModified string) {
+func Validators(address string, resp *record.Reply) (etag, lastModified string) {
 	if resp.URL != address {
 		return "", ""
 	}

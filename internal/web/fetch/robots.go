@@ -99,7 +99,7 @@ func (c *Client) getRobots(ctx context.Context, address string, settings source.
 	return new(robots.Rules), nil // endless redirects count as no file (RFC 9309, section 2.3.1.2)
 }
 
-func (c *Client) robotsRules(resp *record.Response) (*robots.Rules, *record.Failure) {
+func (c *Client) robotsRules(resp *record.Reply) (*robots.Rules, *record.Failure) {
 	switch {
 	case resp.Status/100 == 2:
 		return robots.Parse(resp.Body, product), nil

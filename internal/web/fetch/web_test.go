@@ -110,7 +110,7 @@ func allowHTTP(r *fetch.Request)    { r.Settings.AllowHTTP = true }
 func allowPrivate(r *fetch.Request) { r.Settings.AllowPrivate = true }
 func ignoreRobots(r *fetch.Request) { r.Settings.IgnoreRobots = true }
 
-func (w *web) wantBody(t *testing.T, r fetch.Request, want string) *record.Response {
+func (w *web) wantBody(t *testing.T, r fetch.Request, want string) *record.Reply {
 	t.Helper()
 	resp, failure := w.client.Get(t.Context(), r)
 	if failure != nil {

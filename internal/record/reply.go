@@ -2,8 +2,8 @@ package record
 
 import "net/http"
 
-// Response is a server's reply, whatever its status.
-type Response struct {
+// Reply is what a server answered, whatever its status.
+type Reply struct {
 	URL      string // after redirects
 	Status   int
 	Header   http.Header // without cookies
