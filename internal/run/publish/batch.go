@@ -48,13 +48,13 @@ func (p *Publication) batchCommit(ctx context.Context, b *record.Batch) (record.
 	return snapshot.ProposeAll(p.Home.Store, p.View.Main, states)
 }
 
-// thenBatch is then for a batch that is still known by then.
-func (p *Publication) thenBatch(branch string, apply func(*record.Batch)) {
-	p.then(func() {
+// toBatch returns an outcome for a batch, which applies if the batch is still known by then.
+func (p *Publication) toBatch(branch string, apply func(*record.Batch)) func() {
+	return func() {
 		if b := plan.Batch(&p.Ledger.Archive, branch); b != nil {
 			apply(b)
 		}
-	})
+	}
 }
 
 // offerBatch opens a batch's pull request, with the labels and reviewers of all its members. A list that is too long
@@ -89,12 +89,12 @@ func (p *Publication) offerBatch(ctx context.Context, b record.Batch) error {
 	for i := 0; i < len(rest) && err == nil; i++ {
 		err = p.Forge.CommentOnce(ctx, number, "list "+strconv.Itoa(i), rest[i], ever)
 	}
-	p.thenBatch(b.Branch, func(b *record.Batch) {
+	p.then(p.toBatch(b.Branch, func(b *record.Batch) {
 		if !b.Listed && err == nil {
 			b.Listed, b.Left, b.LeftSaid = true, nil, 0
 		}
 		b.Pull, b.Routed = number, routed
-	})
+	}))
 	return err
 }
 
@@ -128,17 +128,15 @@ func (p *Publication) endBatch(ctx context.Context, b record.Batch, next int) er
 	if b.End == record.BatchClosed {
 		write = p.Forge.NoteClosed
 	}
-	return p.unlessGone(write(ctx, b.Pull, markdown.BatchEndNote(b, next, p.Links())), func() {
-		if now := plan.Batch(&p.Ledger.Archive, b.Branch); now != nil && now.End == b.End {
+	return p.unlessGone(write(ctx, b.Pull, markdown.BatchEndNote(b, next, p.Links())), p.toBatch(b.Branch, func(now *record.Batch) {
+		if now.End == b.End {
 			now.Pull = 0
 		}
-	})
+	}))
 }
 
 func (p *Publication) noteLeft(ctx context.Context, b record.Batch) error {
-	return p.unlessGone(p.Forge.NoteOpen(ctx, b.Pull, markdown.LeftNote(b)), func() {
-		if now := plan.Batch(&p.Ledger.Archive, b.Branch); now != nil {
-			now.LeftSaid = len(b.Left)
-		}
-	})
+	return p.unlessGone(p.Forge.NoteOpen(ctx, b.Pull, markdown.LeftNote(b)), p.toBatch(b.Branch, func(now *record.Batch) {
+		now.LeftSaid = len(b.Left)
+	}))
 }

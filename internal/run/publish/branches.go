@@ -125,7 +125,7 @@ func (p *Publication) writeRefs() {
 		branch := strings.TrimPrefix(ref.Name, record.BranchPrefix)
 		if b := plan.Batch(&p.Ledger.Archive, branch); b != nil && ref.Object != "" && p.View.Refs[ref.Name] == ref.Object {
 			b.Pushed = true // for this step's pull request
-			p.thenBatch(branch, func(b *record.Batch) { b.Pushed = true })
+			p.then(p.toBatch(branch, func(b *record.Batch) { b.Pushed = true }))
 		}
 		p.branches.tried[refChange{ref.Name, ref.Object == ""}] = true
 	}
