@@ -42,9 +42,6 @@ func CandidateBranch(id string, n int) string {
 	return CandidatePrefix + Slug(id) + "-" + strconv.Itoa(n)
 }
 
-// CandidateRef returns the full name of CandidateBranch.
-func CandidateRef(id string, n int) string { return BranchPrefix + CandidateBranch(id, n) }
-
 // ParseNumbered splits what follows CandidatePrefix or EvidencePrefix into the slug and the candidate's number.
 func ParseNumbered(name string) (slug string, n int, ok bool) {
 	dash := strings.LastIndexByte(name, '-')

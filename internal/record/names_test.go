@@ -19,7 +19,7 @@ func TestEveryIDHasRefsOfItsOwn(t *testing.T) {
 			t.Errorf("%q and %q share the slug %q", id, other, slug)
 		}
 		owners[strings.ToLower(slug)] = id
-		rig.Git(t, dir, "check-ref-format", record.CandidateRef(id, 12))
+		rig.Git(t, dir, "check-ref-format", (&record.State{ID: id}).BranchRef(12))
 		got, n, ok := record.ParseNumbered(strings.TrimPrefix(record.EvidenceRef(id, 12), record.EvidencePrefix))
 		if got != slug || n != 12 || !ok || strings.Contains(slug, "/") {
 			t.Errorf("%q: the slug %q reads back as %q, %d, %v", id, slug, got, n, ok)
