@@ -49,6 +49,8 @@ func (f *Forge) Merge(ctx context.Context, number int, head record.Object, messa
 				return err
 			}
 			waited, refusal = waited+delay, nil
+		case undecided && f.site.gitea:
+			return fmt.Errorf("#%d: %w: it conflicts with %s, is a draft, or is still being checked", number, ErrNotMergeable, pull.Base)
 		case p.Mergeable != nil && !p.GetMergeable():
 			return fmt.Errorf("#%d: %w: it conflicts with %s, or is a draft", number, ErrNotMergeable, pull.Base)
 		case answered(refusal, http.StatusConflict) && !f.site.gitea:

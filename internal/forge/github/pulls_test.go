@@ -112,7 +112,7 @@ func TestOurClosingsAreToldFromAPersons(t *testing.T) {
 			t.Errorf("after the editor's closing: %+v", review)
 		}
 		equal(t, "it has the note", strings.Contains(a.editor.Pulls()[0].Body, "Too late."), true)
-		equal(t, "listed", a.changed(ever), []record.Pull{review.Pull})
+		equal(t, "listed", undated(a.changed(ever)...), undated(review.Pull))
 
 		// Text that quotes a closed body, at the start or further down, marks nothing.
 		for i, p := range a.branches(2) {
@@ -165,7 +165,7 @@ func TestTheEditorsMergesAreSeen(t *testing.T) {
 			if got.CreatedAt.IsZero() || got.ClosedAt.Before(got.CreatedAt) {
 				t.Errorf("created %v, merged %v", got.CreatedAt, got.ClosedAt)
 			}
-			equal(t, "listed", a.changed(ever)[number-1], got.Pull)
+			equal(t, "listed", undated(a.changed(ever)[number-1]), undated(got.Pull))
 		}
 	})
 }
@@ -281,6 +281,7 @@ func TestChangedShowsEachDecisionInOneCall(t *testing.T) {
 		a.pagesOf(6)
 		equal(t, "all", len(a.changed(ever)), 8)
 
+		check(t, a.editor.Sleep(t.Context(), 2*time.Second)) // for the forge to finish with the pushes
 		since := time.Now().Truncate(time.Second).Add(time.Second)
 		time.Sleep(time.Until(since))
 		a.editor.Close(1)
@@ -296,7 +297,7 @@ func TestChangedShowsEachDecisionInOneCall(t *testing.T) {
 		}
 		equal(t, "changed", numbers, []int{1, 2, 3, 4, merged})
 		equal(t, "calls", a.calls, 1)
-		equal(t, "at the very time", a.changed(pulls[0].UpdatedAt), pulls)
+		equal(t, "at the very time", undated(a.changed(pulls[0].UpdatedAt)...), undated(pulls...))
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -148,6 +149,15 @@ func (a *archive) changed(since time.Time) []record.Pull {
 	a.t.Helper()
 	pulls, err := a.Changed(a.t.Context(), since)
 	check(a.t, err)
+	return pulls
+}
+
+// undated drops the time of the last update, which Gitea moves once more some time after a merge or a branch's deletion.
+func undated(pulls ...record.Pull) []record.Pull {
+	pulls = slices.Clone(pulls)
+	for i := range pulls {
+		pulls[i].UpdatedAt = time.Time{}
+	}
 	return pulls
 }
 

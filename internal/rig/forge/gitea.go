@@ -18,7 +18,8 @@ import (
 // Gitea checks for conflicts and closes pull requests in the background.
 const (
 	pollEvery = 50 * time.Millisecond
-	pollFor   = time.Minute
+	pollFor   = 5 * time.Minute
+	longPause = 2 * time.Second
 )
 
 // OnGitea returns a repository on Gitea as a Forge.
@@ -48,7 +49,13 @@ type (
 
 func (onGitea) Bot() string { return gitea.Bot }
 
-func (onGitea) Sleep(ctx context.Context, d time.Duration) error {
+// Sleep lets Gitea catch up in a long pause, so that the program's patience does not run out on a busy machine.
+func (g onGitea) Sleep(ctx context.Context, d time.Duration) error {
+	if d >= longPause {
+		if err := g.Server.Settle(); err != nil {
+			return err
+		}
+	}
 	time.Sleep(min(d/2, 5*time.Second))
 	return ctx.Err()
 }

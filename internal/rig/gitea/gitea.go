@@ -92,6 +92,15 @@ func Shared(t testing.TB) *Server {
 // Token returns a user's token, which has every scope.
 func (s *Server) Token(user string) string { return s.tokens[user] }
 
+// Settle returns once the server has taken up all the work in its queues. The tests that share it can put a
+// conflict check far down the line.
+func (s *Server) Settle() error {
+	if out, err := s.command("manager", "flush-queues", "--timeout", "5m").CombinedOutput(); err != nil {
+		return fmt.Errorf("flush Gitea's queues: %w\n%s", err, out)
+	}
+	return nil
+}
+
 // settings keep the server on loopback and switch off all that would call out. Queues are in memory, where a pull
 // request's conflict check starts at once.
 const settings = `WORK_PATH = %[1]s
