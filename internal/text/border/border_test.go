@@ -56,6 +56,8 @@ func TestWhereTheBorderRuns(t *testing.T) {
 		"list after the text":       "<main><h1>Kept</h1><div>{long}</div><h2>Kept</h2>{kept links}</main>",
 		"all in the body":           "<div>{menu}</div><h1>Kept</h1>{long}<h2>Kept</h2><div>{kept links}</div><p>Kept</p><div>{menu}</div>",
 		"banner over a bare text":   "<div>Aside{p}</div><div>Kept 1 May 2026</div><p>Kept</p><h1>Kept</h1>{long}",
+		"banner over the header":    "<div>Aside{p}</div>{top}<div>Kept</div><h1>Kept</h1><p>$29</p>{end}",
+		"table of links":            "{top}<h1>Kept</h1><div>{long}</div><div><h2>Kept</h2><table><tr><td><a href=/a>Kept</a><tr><td><a href=/b>B</a><tr><td><a href=/c>C</a></table></div>{end}",
 		"contents of a bare text":   "<p>Kept</p>{kept links}{long}",
 		"h1 in a later section":     "<section>Kept{p}{p}</section><section>{long}{kept links}</section><section><h1>Kept</h1>{long}</section>",
 		"title that is no h1":       "{top}<div><div><h2>Kept</h2></div><div>{long}</div><div>Kept 25/04/2026</div></div><div>Aside 2 May 2026</div>",

@@ -108,7 +108,7 @@ func (p *page) continuesText(b, text *html.Box) bool {
 	case b.Index < text.Index && isInContent(b) && own.unlinked() > own.linked: // a date or summary above the text
 		return true
 	}
-	if areAlike(b, text) || p.isCaption(b, text) {
+	if areAlike(b, text) || p.isCaption(b, text) || p.isHeadedTable(b) {
 		return true
 	}
 	if !p.readsLikeText(b) {
@@ -117,6 +117,14 @@ func (p *page) continuesText(b, text *html.Box) bool {
 	// With no heading, it takes closeness to tell a section from a disclaimer or a request for feedback.
 	hasButtons := own.controls > own.links
 	return startsWithHeading(b) || !hasButtons && (isInContent(b) || adjoins(b, text) && b.First(isCopyright) == nil)
+}
+
+// isHeadedTable reports whether b is a table under one heading, such as a list of sub-processors. Its cells may all be
+// links, and a menu is not written as a table.
+func (p *page) isHeadedTable(b *html.Box) bool {
+	table := b.First(func(b *html.Box) bool { return b.Is(atom.Table) })
+	own := p.size(b)
+	return table != nil && own.headings == 1 && own.fields == 0 && p.size(table).headings == 0 && startsWithHeading(b)
 }
 
 // adjoins reports whether b stands right before or after a text, in a container of theirs.

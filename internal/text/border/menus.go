@@ -12,7 +12,7 @@ const menuLinks = 3
 // withoutMenus returns the parts of a body that the page does not declare as content, less the menus above its title
 // and below its text. Many pages have no element that sets the two apart.
 func (p *page) withoutMenus(body, title *html.Box) (parts []*html.Box) {
-	whole := p.size(body)
+	whole, header := p.size(body), p.headerIndex()
 	for body != nil {
 		var wrapper, previous *html.Box
 		passed := int32(0) // of the unlinked text
@@ -26,9 +26,9 @@ func (p *page) withoutMenus(body, title *html.Box) (parts []*html.Box) {
 			isEarly := passed < whole.unlinked()/5
 			isAboveTitle := title != nil && child.Index < title.Index && !child.Contains(title) && (isEarly || whole.prose < longText)
 			isAtEdge := title == nil && isEarly || passed >= whole.unlinked()/5*3
-			isFurniture := isAboveTitle && (p.isMenu(child) || whole.prose >= longText && p.isBanner(child)) ||
-				isAtEdge && isMinor && p.isMenu(child) && !p.isListInText(child, previous)
-			if wrapper == nil && wraps(child, own, whole) {
+			isBanner := isAboveTitle && (whole.prose >= longText || child.Index < header) && p.isBanner(child)
+			isFurniture := isBanner || p.isMenu(child) && (isAboveTitle || isAtEdge && isMinor && !p.isListInText(child, previous))
+			if wrapper == nil && !isBanner && wraps(child, own, whole) {
 				wrapper = child
 			} else if !isFurniture || countPrices(child, shopPrices) >= shopPrices {
 				parts = append(parts, child)
@@ -47,7 +47,19 @@ func wraps(b *html.Box, own, whole size) bool {
 	return own.prose == whole.prose && own.unlinked() > whole.unlinked()/5*4 && !b.IsText() && !isContent(b) && !isFlow(b)
 }
 
-// isBanner reports whether a box above a long text's title is a line or two at the page's top level.
+// headerIndex returns where the page's own header stands, or 0. What stands above it is not the document, however
+// little that says.
+func (p *page) headerIndex() (index int32) {
+	p.root.Walk(func(b *html.Box) bool {
+		if index == 0 && b.Place == html.InHeader {
+			index = b.Index
+		}
+		return index == 0 && b.Place == html.InText
+	})
+	return index
+}
+
+// isBanner reports whether a box above the title is a line or two at the page's top level.
 func (p *page) isBanner(b *html.Box) bool {
 	own := p.size(b)
 	return b.Parent.Is(atom.Body) && b.Block && !isFlow(b) && own.chars <= captionChars && own.headings == 0 && !statesDate(b)

@@ -36,6 +36,9 @@ func (w *writer) shifted(b *Box) {
 // reports whether it did. The words go to the margin without their count.
 func (w *writer) relativeTime(b *Box) bool {
 	stated := strings.TrimSpace(b.Attr("datetime"))
+	if stated == "" && b.Is(atom.Abbr) { // its title is what its words stand for
+		stated = strings.TrimSpace(b.Attr("title"))
+	}
 	if len(stated) < len(time.DateOnly) || b.Chars > maxValueChars || b.Is(atom.Ins, atom.Del) {
 		return false
 	}

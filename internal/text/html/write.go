@@ -181,7 +181,7 @@ func (w *writer) box(b *Box) {
 }
 
 func (w *writer) element(b *Box) {
-	if b.looks&hasData != 0 && (w.scrambledAddress(b) || w.relativeTime(b)) {
+	if (b.looks&hasData != 0 || b.Is(atom.Abbr)) && (w.scrambledAddress(b) || w.relativeTime(b)) {
 		return
 	}
 	if b.Node.Namespace != "" && w.foreign(b) {

@@ -138,11 +138,13 @@ func TestMarkupBecomesLines(t *testing.T) {
 		{"part streamed into itself", `<div id="S:0">a<template id="B:0"></template></div><script>$RC("B:0","S:0")</script>`, "a"},
 		{
 			"relative dates", `<p><time datetime="2026-12-29">vor 3 Tagen</time>, <relative-time datetime="2026-12-28T10:00Z">yesterday</relative-time>, ` +
-				`<time datetime="2026-12-27">2 days 4 hours ago</time>, <time datetime="2026-12-26">3日前</time>`, "2026-12-29, 2026-12-28T10:00Z, 2026-12-27, 2026-12-26",
+				`<time datetime="2026-12-27">2 days 4 hours ago</time>, <time datetime="2026-12-26">3日前</time>, ` +
+				`<abbr title="2026-12-25">a week ago</abbr>`, "2026-12-29, 2026-12-28T10:00Z, 2026-12-27, 2026-12-26, 2026-12-25",
 		},
 		{
 			"stated dates", `<p><time datetime="2026-01-01">2 March</time>, <time datetime="2026-01-01">3.4.</time>, <time datetime="P30D">30 days</time>, ` +
-				`<ins datetime="2026-01-01">5 days</ins>`, "2 March, 3.4., 30 days, 5 days",
+				`<ins datetime="2026-01-01">5 days</ins>, <abbr title="value added tax">VAT</abbr>, <b title="2026-01-01">Pro</b>`,
+			"2 March, 3.4., 30 days, 5 days, VAT, Pro",
 		},
 		{"wrapped Japanese", "<p>契約<b>\n満了</b>の\r\n  30日前</p>", "契約満了の30日前"},
 		{
