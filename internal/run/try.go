@@ -132,6 +132,9 @@ func try(ctx context.Context, env session.Env, config *source.Config, src *sourc
 	} else {
 		page, failure := w.Page(ctx, src, once)
 		trial.LeftOut, trial.Notes = leftOut(page.Result), append(trial.Notes, innerNotes(src, page)...)
+		if failure == nil && len(src.Rules.Exclude) > 0 && !page.Elements {
+			trial.Notes = append(trial.Notes, "exclude has no effect here, since the reply is not HTML or XML. ignore, from and until work on every type.")
+		}
 		if o.Failure = failure; failure == nil {
 			trial.Text, trial.Margin, o.Collapse = record.PageText(page.Text), page.Margin, track.Collapsed(once.Earlier, page.Text)
 		}

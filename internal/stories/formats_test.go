@@ -28,6 +28,17 @@ func TestAFeedChangesOnlyWithItsItems(t *testing.T) {
 	w.whole()
 }
 
+func TestTrySaysWhereExcludeHasNoEffect(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	w.site.serve("json", "application/json", `{"fee": 3, "made": "Monday"}`)
+	w.site.serve("xml", "application/xml", "<fees><fee>3</fee><made>Monday</made></fees>")
+	w.watch("json", `exclude = ["made"]`)
+	w.watch("xml", `exclude = ["made"]`)
+	holds(t, w.ok("try", "json", "--json"), "exclude has no effect")
+	lacks(t, w.ok("try", "xml", "--json"), "exclude has no effect")
+}
+
 func TestOneBadFileDoesNotStopAnImport(t *testing.T) {
 	t.Parallel()
 	w := newLocal(t)

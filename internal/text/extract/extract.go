@@ -66,6 +66,8 @@ type Result struct {
 	Margin string
 	Title  string
 	HTML   bool
+	// Elements is set for HTML and XML, the types that select and exclude apply to.
+	Elements bool
 	// Document is set for a PDF, Word or Excel file.
 	Document bool
 	// Hyperlinks holds the page's links in its order, menus included.
@@ -146,6 +148,7 @@ func (r *Reader) read(ctx context.Context, resp *record.Reply, opts Options) (do
 		doc.media = media.ForQuery(resp)
 	}
 	doc.HTML, doc.Document, doc.rendered = doc.media.Format == media.HTML, doc.media.IsDocument(), resp.Rendered
+	doc.Elements = doc.HTML || doc.media.Format == media.XML
 	if resp.Status/100 != 2 {
 		return doc, doc.refusal(ctx, resp)
 	}
