@@ -172,11 +172,11 @@ func (s *Store) readOnce(h hash) (plumbing.EncodedObject, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.pending.has(h) {
-		return packReader(s.pending.file, s.pending, onlyBases{s.bases, h}).Get(h)
+		return readPacked(s.pending.file, s.pending, s.bases, h)
 	}
 	for _, p := range s.packs {
 		if p.has(h) {
-			return packReader(p.file, p.index, onlyBases{s.bases, h}).Get(h)
+			return readPacked(p.file, p.index, s.bases, h)
 		}
 	}
 	for _, dir := range s.objectDirs {

@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"github.com/go-git/go-billy/v5"
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
@@ -50,18 +49,6 @@ func (p *pack) has(h hash) bool {
 // packReader returns a reader for one goroutine. Any number of them can share the file, the index and the cache.
 func packReader(file *os.File, index idxfile.Index, objects cache.Object) *packfile.Packfile {
 	return packfile.NewPackfileWithCache(index, nil, cursor{at: io.NewSectionReader(file, 0, math.MaxInt64)}, objects, 0)
-}
-
-// onlyBases keeps the object that is asked for out of a cache. Most are read once, and only bases of deltas again.
-type onlyBases struct {
-	cache.Object
-	asked hash
-}
-
-func (c onlyBases) Put(o plumbing.EncodedObject) {
-	if o.Hash() != c.asked {
-		c.Object.Put(o)
-	}
 }
 
 // cursor is a position of its own in a shared file. A Packfile with no file system only reads and seeks.

@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"fineprint.example/fineprint/internal/record"
@@ -60,6 +61,7 @@ type Hit struct {
 func (versions Versions) search(load Loader, query Query, gone bool) ([]Hit, error) {
 	wanted := query.Matches
 	if !gone {
+		load = versions.keepingLast(load)
 		standing, err := versions.standing(load, query)
 		if err != nil || len(standing) == 0 { // most sources end here, with one text read
 			return nil, err
@@ -100,6 +102,17 @@ func (versions Versions) search(load Loader, query Query, gone bool) ([]Hit, err
 		}
 	}
 	return hits, err
+}
+
+// keepingLast returns a loader that reads the last version only once.
+func (versions Versions) keepingLast(load Loader) Loader {
+	last := sync.OnceValues(func() (record.Text, error) { return load(versions.Last().Text) })
+	return func(object record.Object) (record.Text, error) {
+		if object == versions.Last().Text {
+			return last()
+		}
+		return load(object)
+	}
 }
 
 // standing returns the matching lines of the last version, and of those before it back to one that was not rejected.

@@ -15,17 +15,16 @@ import (
 // tab are spelled as escapes, and a backslash breaks each workflow command. Ordinary text stays as it is.
 func Plain(s string) string {
 	s = Visible(strings.ReplaceAll(s, "\r\n", "\n"))
-	if !strings.ContainsAny(s, ":#") {
+	if !strings.ContainsAny(s, "\n#") && !strings.HasPrefix(strings.TrimLeftFunc(s, blank), ":") {
 		return s
 	}
 	var out strings.Builder
-	out.Grow(len(s))
-	lineStart, hashes := true, 0
+	lineStart, hashes, written := true, 0, 0
 	for i, r := range s {
 		if r == '[' && hashes >= 2 || r == ':' && lineStart && strings.HasPrefix(strings.TrimLeftFunc(s[i+1:], ignorable), ":") {
-			out.WriteByte('\\')
+			out.WriteString(s[written:i] + `\`)
+			written = i
 		}
-		out.WriteRune(r)
 		if ignorable(r) {
 			continue
 		}
@@ -34,8 +33,10 @@ func Plain(s string) string {
 			hashes = 0
 		}
 	}
-	return out.String()
+	return out.String() + s[written:]
 }
+
+func blank(r rune) bool { return unicode.IsSpace(r) || ignorable(r) }
 
 // Line is Plain on one line.
 func Line(s string) string { return Plain(OneLine(s)) }
