@@ -340,6 +340,12 @@ func TestAChangeOutlastsWhatIsDoneToItsSnapshot(t *testing.T) {
 			w.accept(id)
 			w.expect(id, "unchanged")
 		}
+		site := t.TempDir()
+		w.ok("report", "--out", site)
+		for _, id := range ids {
+			holds(t, readText(t, site, "sources", "of-"+id, "change-2.html"), "1 line added, 1 removed", "was accepted by")
+			lacks(t, readText(t, site, "sources", "of-"+id, "index.html"), "change-4.html")
+		}
 		w.whole()
 	}
 }

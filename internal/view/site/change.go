@@ -62,6 +62,7 @@ var fates = map[record.EventType]badge{
 type changeFinder struct {
 	changes                      []*change
 	accepted, observed, previous *history.Version // previous is the text before the observed one
+	reviewed                     *history.Version // accepted last, whatever was done to its snapshot since
 	candidates                   map[int]*change
 	waiting                      *change
 }
@@ -96,22 +97,28 @@ func (f *changeFinder) changeOf(e *record.Event) *change {
 	case e.Type == record.EventRemoved && f.waiting != nil && f.waiting.Fate == fates[record.EventProposed]:
 		return f.waiting
 	case e.Type == record.EventProposed && e.Sighting != nil:
-		// A rename offers the open candidate again under another number.
-		if c = f.waiting; c == nil || !c.After.Same(e.Sighting) || !c.After.Seen.Equal(e.Sighting.Seen) || c.Before != f.accepted {
-			c = f.add(kindBadges[e.Kind], f.accepted, &history.Version{Sighting: *e.Sighting}, e.Kind == record.KindChange)
+		before := f.accepted
+		if e.Kind == record.KindChange { // an edit by hand hides no part of a change
+			before = cmp.Or(f.reviewed, before)
+		}
+		// A rename offers the open candidate again under another number, and so does an edit of the snapshot.
+		if c = f.waiting; c == nil || !c.After.Same(e.Sighting) || !c.After.Seen.Equal(e.Sighting.Seen) || c.Before != before {
+			c = f.add(kindBadges[e.Kind], before, &history.Version{Sighting: *e.Sighting}, e.Kind == record.KindChange)
 		}
 		f.candidates[e.N], f.waiting = c, c
 	case e.Acceptance != nil:
 		after := &history.Version{Sighting: e.Acceptance.Sighting}
 		if e.Acceptance.Edited {
 			c = f.add(badge{bad, "Edited by hand"}, f.accepted, after, false)
-		} else if c == nil || c.After.Version != after.Version || !sameOrNone(c.Before, f.accepted) {
+		} else if c == nil || c.After.Version != after.Version || !sameOrNone(c.Before, f.accepted) && c.Before != f.reviewed {
 			if c != nil {
 				c.note(e)
 			}
 			c = f.add(badge{notice, "Accepted text replaced"}, f.accepted, after, false)
 		}
-		f.accepted = after
+		if f.accepted = after; !e.Acceptance.Edited {
+			f.reviewed = after
+		}
 	}
 	return c
 }

@@ -137,7 +137,7 @@ func TestChangesOf(t *testing.T) {
 		}
 		got = append(got, fmt.Sprintf("%s>%s %s", before, c.After.Version, c.Fate.Label))
 	}
-	const want = "none>a Accepted, a>b Superseded, a>c Accepted, c>a Accepted, a>c Rejected, a>x , x>d Withdrawn, none>e Never reviewed, e>f "
+	const want = "none>a Accepted, a>b Superseded, a>c Accepted, c>a Accepted, a>c Rejected, a>x , a>d Withdrawn, a>e Never reviewed, e>f "
 	if strings.Join(got, ", ") != want {
 		t.Errorf("got  %s\nwant %s", strings.Join(got, ", "), want)
 	}
