@@ -40,6 +40,10 @@ func (a *Archive) Rename(ctx context.Context, from, to string) (Renamed, error) 
 		}
 		from = s.ID
 	} else if s.WaitsFor != "" {
+		if a.Ledger.State(s.WaitsFor).WaitsFor != "" { // as when two swapped ids, and each waits for the other
+			return Renamed{}, fmt.Errorf("the snapshot of %s lies under the id %s, and cannot move either; "+
+				"first give %[2]s an unused id with fineprint mv, and rename it back later", s.WaitsFor, s.ID)
+		}
 		return Renamed{}, fmt.Errorf("%s: %s", s.ID, track.WhyItWaits(s))
 	}
 	var moves []snapshot.Move

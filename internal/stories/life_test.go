@@ -131,6 +131,26 @@ func TestANewSourceUnderAnOldIDWaitsForTheSnapshotThere(t *testing.T) {
 	}
 }
 
+func TestSourcesThatSwappedIDsHaveAWayOut(t *testing.T) {
+	t.Parallel()
+	w := newLocal(t)
+	w.settled("a", "b")
+	first, second := *w.status("a").Accepted, *w.status("b").Accepted
+	for _, ids := range [][2]string{{"a", "c"}, {"b", "a"}, {"c", "b"}} {
+		w.rename(ids[0], ids[1])
+		w.nextDay()
+	}
+	w.fails([]string{"mv", "a", "b"}, "first give b an unused id")
+	w.ok("mv", "b", "c")
+	w.ok("mv", "b", "a")
+	w.ok("mv", "c", "b")
+	w.expect("a", "unchanged")
+	equal(t, "snapshots", w.snapshots(), "a b")
+	equal(t, "what a accepts", *w.status("a").Accepted, second)
+	equal(t, "what b accepts", *w.status("b").Accepted, first)
+	w.whole()
+}
+
 func TestADecisionOnTheOldIDCountsAfterARename(t *testing.T) {
 	t.Parallel()
 	w, _ := newOnFake(t)
