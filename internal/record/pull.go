@@ -2,6 +2,9 @@ package record
 
 import "time"
 
+// AlertLabel marks the pull request of a change that holds one of its source's alert words.
+const AlertLabel = "alert"
+
 // Pull is a pull request as a forge lists it.
 type Pull struct {
 	Number int

@@ -8,9 +8,17 @@ import (
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
+
+	"fineprint.example/fineprint/internal/record"
 )
 
-const labelColour = "d4dde6"
+func labelColour(name string) string {
+	const red, grey = "d1242f", "d4dde6"
+	if name == record.AlertLabel {
+		return red
+	}
+	return grey
+}
 
 // Label adds labels to a pull request, and creates those that the repository lacks.
 func (f *Forge) Label(ctx context.Context, number int, labels []string) error {
@@ -84,7 +92,7 @@ func (f *Forge) ensureLabel(ctx context.Context, a access, name string) (string,
 		return spelled, nil
 	}
 	err := write(ctx, f.api, a, listed, func() (*gh.Label, *gh.Response, error) {
-		return f.api.Issues.CreateLabel(ctx, f.owner, f.name, &gh.Label{Name: &name, Color: new(labelColour)})
+		return f.api.Issues.CreateLabel(ctx, f.owner, f.name, &gh.Label{Name: &name, Color: new(labelColour(key))})
 	})
 	if answered(err, http.StatusUnprocessableEntity) {
 		if found, _ := listed(); found {

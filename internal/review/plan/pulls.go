@@ -152,13 +152,10 @@ func wantsPull(s *record.State, src *source.Source, now time.Time) bool {
 	}
 }
 
-// alertLabel marks the pull request of a change that holds one of its source's alert words.
-const alertLabel = "alert"
-
 // Labels returns those of the open candidate's pull request.
 func Labels(s *record.State, src *source.Source) []string {
 	if c := s.Candidate; c.Kind == record.KindChange && len(c.Summary.Alerts) > 0 {
-		return slices.Concat(src.Labels, []string{alertLabel})
+		return slices.Concat(src.Labels, []string{record.AlertLabel})
 	}
 	return src.Labels
 }
