@@ -256,7 +256,7 @@ func TestACancelledRunSavesWithoutWaitingForTheForge(t *testing.T) {
 		for w.site.requests("a") == 0 {
 			time.Sleep(time.Millisecond)
 		}
-		time.Sleep(500 * time.Millisecond) // for the other reply to arrive
+		time.Sleep(2 * time.Second) // for the other reply to be read, also on a busy machine
 		cancel()
 		<-r.Context().Done()
 	})
