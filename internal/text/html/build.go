@@ -18,13 +18,15 @@ type builder struct {
 	baseTag, refreshTag string
 	// striking holds the selectors by which the page's own style sheets strike text out.
 	striking []string
-	depth    int // of the deepest element
-	classes  map[string]looks
+	// hiding holds the classes that the style sheets so far hide.
+	hiding  map[string]bool
+	depth   int // of the deepest element
+	classes map[string]looks
 }
 
 // newPage needs a count that is at least the number of boxes, since they point at each other and must not move.
 func newPage(root *html.Node, count int, address string) (page *Page, depth int) {
-	b := builder{Page: &Page{boxes: make([]Box, 0, count)}, classes: map[string]looks{}}
+	b := builder{Page: &Page{boxes: make([]Box, 0, count)}, classes: map[string]looks{}, hiding: map[string]bool{}}
 	b.add(root, nil, 0)
 	b.strike(b.striking, b.depth)
 
@@ -122,6 +124,9 @@ func (p *builder) describe(b *Box) {
 		p.Scripted = true
 	case atom.Style:
 		p.striking = append(p.striking, strikingSelectors(rawText(n))...)
+		for class := range hidingClasses(rawText(n)) {
+			p.hiding[class] = true
+		}
 	}
 }
 
@@ -132,6 +137,11 @@ func (p *builder) looksOfClasses(b *Box, classes string) looks {
 	found, known := p.classes[classes]
 	if !known {
 		found = looksOfClasses(classes)
+		for class := range strings.FieldsSeq(classes) {
+			if p.hiding[class] {
+				found |= hiddenByRule
+			}
+		}
 		p.classes[classes] = found
 	}
 	return found

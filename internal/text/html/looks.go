@@ -2,10 +2,8 @@ package html
 
 import (
 	"iter"
-	"math"
 	"strings"
 
-	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -25,6 +23,8 @@ const (
 	tick
 	cross
 	hidden
+	// hiddenByRule is less sure than hidden, since another rule may overrule it. It is only noted in the margin.
+	hiddenByRule
 	disabled
 	// ownLine is set where an element such as a span is shown as a block.
 	ownLine
@@ -185,44 +185,4 @@ func looksOfName(name string) (found looks) {
 		found |= former
 	}
 	return found
-}
-
-// strikingSelectors returns the selectors by which a style sheet strikes text out, if they ask only about classes
-// and ids.
-func strikingSelectors(sheet string) (selectors []string) {
-	for {
-		before, rest, found := strings.Cut(sheet, "line-through")
-		if sheet = rest; !found {
-			return selectors
-		}
-		open := strings.LastIndexAny(before, "{}")
-		if open < 0 || before[open] != '{' || !strings.Contains(before[max(open, strings.LastIndexByte(before, ';')):], "text-decoration") {
-			continue
-		}
-		for selector := range strings.SplitSeq(before[strings.LastIndexAny(before[:open], "{}/;")+1:open], ",") {
-			if strings.ContainsAny(selector, ".#") && !strings.ContainsAny(selector, "[:<~") {
-				selectors = append(selectors, selector)
-			}
-		}
-	}
-}
-
-// strike marks what the page's own selectors match, in a page whose elements are nested at most depth deep.
-func (p *Page) strike(selectors []string, depth int) {
-	steps := 5e8 // that matching may take at worst
-	for _, text := range selectors {
-		// Each further part of a selector may be tried on every ancestor.
-		parts := len(strings.Fields(strings.ReplaceAll(text, ">", " ")))
-		cost := float64(len(p.boxes)) * (10 + math.Pow(float64(depth)/2, float64(parts-1)))
-		selector, err := cascadia.Parse(text)
-		if err != nil || cost > steps {
-			continue
-		}
-		steps -= cost
-		for i := range p.boxes {
-			if b := &p.boxes[i]; b.Chars > 0 && len(b.Node.Attr)+parts > 1 && selector.Match(b.Node) {
-				b.looks |= struck
-			}
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"fineprint.example/fineprint/internal/text/lines"
@@ -35,7 +36,7 @@ func (w *writer) note(label, words string) {
 		return
 	}
 	line := MarginLine{Label: label, Words: lines.One(words)}
-	if w.place == InText && (label == "hidden" || label == "disabled" || label == "time") {
+	if w.place == InText && (label == "hidden" || label == "disabled" || label == "chosen" || label == "time") {
 		line.After = 1 // it speaks of the line that is being written
 	}
 	w.margin.add(line)
@@ -51,13 +52,20 @@ func (w *writer) noteMarkup(b *Box) {
 	}
 	// Menus are full of parts that open and close, and of pictures that say nothing.
 	inMenu := w.place == InNavigation || w.place == InMarkup
-	if b.IsHidden() && b.Chars > 0 && !inMenu {
+	if b.looks&(hidden|hiddenByRule) != 0 && b.Chars > 0 && !inMenu {
 		w.note("hidden", firstWords(b))
 	}
 	if b.looks&disabled != 0 && !inMenu {
 		w.note("disabled", cmp.Or(firstWords(b), b.Attr("value"), b.Attr("aria-label"), b.Attr("name")))
 	}
+	if (b.Is(atom.Input) && b.Has("checked") || b.Is(atom.Option) && b.Has("selected")) && !inMenu {
+		w.note("chosen", nameOfChoice(b))
+	}
 	switch b.Node.DataAtom {
+	case atom.Template:
+		if showsNothing(b) && !inMenu {
+			w.note("template", inertWords(b.Node))
+		}
 	case atom.Title:
 		w.note("title", rawText(b.Node))
 	case atom.Meta:
@@ -73,6 +81,25 @@ func (w *writer) noteMarkup(b *Box) {
 	case atom.Input, atom.Textarea:
 		w.margin.add(MarginLine{Words: lines.One(b.Attr("placeholder"))})
 	}
+}
+
+// nameOfChoice returns the words of an option, or of the label around a box to tick, or else the field's name.
+func nameOfChoice(b *Box) string {
+	if b.Parent.Is(atom.Label) {
+		b = b.Parent
+	}
+	return cmp.Or(firstWords(b), strings.TrimSpace(b.Attr("name")+" "+b.Attr("value")), b.Attr("id"))
+}
+
+// inertWords returns the text of a template, which a script may show.
+func inertWords(template *html.Node) string {
+	var words strings.Builder
+	for n := range template.Descendants() {
+		if n.Type == html.TextNode && n.Parent.DataAtom != atom.Script && n.Parent.DataAtom != atom.Style {
+			words.WriteString(n.Data + " ")
+		}
+	}
+	return words.String()
 }
 
 // firstWords returns the start of b's first line, which is enough to tell which part is meant.

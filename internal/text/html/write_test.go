@@ -199,6 +199,11 @@ func TestWhatMarkupAloneSaysIsInTheMargin(t *testing.T) {
 		`<button disabled>Buy</button><select><option disabled>M</select><a aria-disabled=true>Go</a><input type=submit value=Pay disabled>`: {
 			"[disabled] Buy", "[disabled] M", "[disabled] Go", "[disabled] Pay",
 		},
+		`<style>/* x */ .a, p.b, .c .d {color: red; display: none} @media print {.e {color: red} .f {display: none}} .g {float: none}</style>` +
+			`<p class="x a">a<p class=b>b<p class=d>d<p class=f>f<p class=g>g`: {"[hidden] a"},
+		`<label><input type=checkbox checked> Share my data</label><input type=radio name=term value=24 checked><input type=radio name=term value=12>` +
+			`<select><option>Monthly<option selected>Yearly</select>`: {"[chosen] Share my data", "[chosen] term 24", "[chosen] Yearly"},
+		`<template x-if=yearly><style>p{}</style><p>Fee <b>90</b></p></template><template id=B></template>`: {"[template] Fee 90"},
 		`<input placeholder="Your name">`: {"Your name"},
 		`<script type=application/ld+json>{"offers": {"price" : "39.00", "lowPrice":5,"priceId":"7"}}</script>`: {"[data] price: 39.00", "[data] lowPrice: 5"},
 		`<script>push("{\"unit_amount\":1200,\"now\":1}"); x = {price: '9,90 €', fee: f(2)}</script>`:           {"[data] unit_amount: 1200", "[data] price: 9,90 €"},
