@@ -15,12 +15,11 @@ func hidingClasses(sheet string) iter.Seq[string] {
 		depth := 0
 		for part := range strings.SplitSeq(sheet, "}") {
 			opened := strings.Count(part, "{")
-			if depth == 0 && opened == 1 && (strings.Contains(part, "none") || strings.Contains(part, "hidden")) {
-				selectors, style, _ := strings.Cut(part, "{")
-				hides := looksOfStyle(style)&hidden != 0
+			if depth == 0 && opened == 1 && (strings.Contains(part, "display:none") || strings.Contains(part, "display: none")) {
+				selectors, _, _ := strings.Cut(part, "{")
 				for selector := range strings.SplitSeq(selectors[strings.LastIndexAny(selectors, "/;")+1:], ",") {
 					class, isClass := strings.CutPrefix(strings.TrimSpace(selector), ".")
-					if hides && isClass && !strings.ContainsAny(class, " .#:[>+~") && !yield(class) {
+					if isClass && !strings.ContainsAny(class, " .#:[>+~") && !yield(class) {
 						return
 					}
 				}
