@@ -420,14 +420,18 @@ func (y *year) compareArchive(before []string) {
 	}
 	y.same("the texts", strings.Split(y.git("grep", "", "fineprint/ledger", "main", "--", "observed/*.txt", "snapshots/*.txt"), "\n"), texts)
 	y.same("the evidence", strings.Fields(y.git("for-each-ref", "--format=%(refname)", record.EvidencePrefix)), refs)
-	q.source, q.observed, q.accepted = subject, subject.observed, subject.accepted
+	q.source = subject
+	q.observed, q.accepted = subject.shown()
 	y.questions = append(y.questions, q)
 }
 
 func (y *year) askAfterwards() {
 	y.clock.pass(30 * day)
-	for i := 0; i < len(y.questions); i += scaled(9, 1) { // each answer reads the whole history
-		q := y.questions[i]
+	for i, q := range y.questions {
+		// Each answer reads the whole history, so a quick test takes a sample. That alone would miss the pasted texts.
+		if i%scaled(9, 1) != 0 && !q.source.manual {
+			continue
+		}
 		at := q.at.Format(time.RFC3339)
 		y.same("status --at "+at, y.productStatus("--at", at), q.status)
 		for flag, want := range map[string]string{"--observed=true": q.observed, "--observed=false": q.accepted} {

@@ -109,6 +109,14 @@ func (s *modelSource) due(now time.Time) bool {
 	return waited >= day || newDay && waited >= 21*time.Hour
 }
 
+// shown returns what show prints, with and without --observed. For a manual source both are the text last pasted.
+func (s *modelSource) shown() (observed, accepted string) {
+	if s.manual && s.check != nil {
+		return s.check.pasted, s.check.pasted
+	}
+	return s.observed, s.accepted
+}
+
 func (s *modelSource) showsRejected() bool { return s.rejected[s.observed] > 0 }
 
 func (s *modelSource) cannotBeRead() bool { return s.manual || s.failures > 0 || s.showsRejected() }
