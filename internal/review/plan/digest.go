@@ -9,9 +9,9 @@ import (
 	"fineprint.example/fineprint/internal/source"
 )
 
-// IsNews reports whether an event goes into the next digest. Of failures in a row, those are the first, the third,
+// isNews reports whether an event goes into the next digest. Of failures in a row, those are the first, the third,
 // and each with a new cause.
-func IsNews(e record.Event) bool {
+func isNews(e record.Event) bool {
 	switch e.Type {
 	case record.EventObserved, record.EventOpened, record.EventSuperseded:
 		return false
@@ -19,6 +19,22 @@ func IsNews(e record.Event) bool {
 		return e.Count == 1 || e.Count == 3 || e.Was != ""
 	}
 	return true
+}
+
+// AddNews keeps an event for the next digest, if it is news. What waits there follows a rename: under an id that no
+// source has, it would go to every recipient.
+func AddNews(a *record.Archive, e record.Event) {
+	if e.Type == record.EventRenamed {
+		for i := range a.News {
+			if a.News[i].Source == e.From {
+				a.News[i].Source = e.Source
+			}
+		}
+	}
+	if isNews(e) {
+		e.Sighting = nil // no digest shows it
+		a.News = append(a.News, e)
+	}
 }
 
 // Digester decides when a digest is cut, what it says and who gets it.

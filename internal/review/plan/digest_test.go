@@ -96,6 +96,29 @@ func TestWhoGetsWhichDigest(t *testing.T) {
 	}
 }
 
+func TestNewsThatWaitsFollowsARenameToItsOwnRecipients(t *testing.T) {
+	d := digester(configOf(t, "", "new:email = 'ours@team.example'", "old:email = 'other@team.example'"))
+	for _, e := range []record.Event{
+		{Source: "old", Type: record.EventChecked},
+		{Source: "between", From: "old", Type: record.EventRenamed},
+		{Source: "between", Type: record.EventLapsed},
+		{Source: "new", From: "between", Type: record.EventRenamed},
+		{Source: "old", Type: record.EventFailed, Count: 1}, // another source has taken the id
+	} {
+		AddNews(d.Archive, e)
+	}
+	d.OnForge = false
+	d.Cut()
+	var got []string
+	for _, delivery := range d.Archive.Outbox {
+		who, _, _ := strings.Cut(delivery.To.Address, "@")
+		for _, e := range delivery.Digest.News {
+			got = append(got, who+":"+e.Source)
+		}
+	}
+	prints(t, "the news", got, "[other:old ours:new ours:new ours:new ours:new]")
+}
+
 func TestAWaitingCandidateIsNewsOnce(t *testing.T) {
 	proposed := []record.Event{{Source: "a", Type: record.EventProposed, N: 1}}
 	for _, row := range []struct {
@@ -157,7 +180,7 @@ func TestWhichFailuresAreNews(t *testing.T) {
 	var news []bool
 	for _, e := range []record.Event{{Count: 1}, {Count: 2}, {Count: 3}, {Count: 4}, {Count: 6, Was: record.ReasonDNS}} {
 		e.Type = record.EventFailed
-		news = append(news, IsNews(e))
+		news = append(news, isNews(e))
 	}
 	prints(t, "news", news, "[true false true false true]")
 }

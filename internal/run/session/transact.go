@@ -37,10 +37,7 @@ type Entry struct {
 // GatherNews hands the events that it has not seen yet to the next digest.
 func (en *Entry) GatherNews() {
 	for _, e := range en.Tracker.Events[en.gathered:] {
-		if plan.IsNews(e) {
-			e.Sighting = nil // no digest shows it
-			en.Ledger.Archive.News = append(en.Ledger.Archive.News, e)
-		}
+		plan.AddNews(&en.Ledger.Archive, e)
 	}
 	en.gathered = len(en.Tracker.Events)
 }
