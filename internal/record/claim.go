@@ -42,8 +42,9 @@ type ClaimState struct {
 
 	Confirmed bool `json:"confirmed,omitempty"`
 	Lapsed    bool `json:"lapsed,omitempty"`
-	// Warned is the end of the claim that a digest has already warned of.
-	Warned time.Time `json:"warned,omitzero"`
+	// Warned is the end of its freshness that a digest has already warned of, and WarnedEnds that of its last day.
+	Warned     time.Time `json:"warned,omitzero"`
+	WarnedEnds time.Time `json:"warned_ends,omitzero"`
 }
 
 // Reading is what a claim found in one version.

@@ -262,6 +262,19 @@ func TestALastDayIsAnnouncedOnce(t *testing.T) {
 	}
 }
 
+func TestALastDayIsAnnouncedThoughFreshnessEndsFirst(t *testing.T) {
+	s := stateWith(writes(until(feeOne, 4)))
+	var got []string
+	for hour := range 5 * 24 {
+		for _, e := range Warnings(s, on(0).Add(time.Duration(hour)*time.Hour), false) {
+			got = append(got, fmt.Sprint(hour, "h ", e.Lapse))
+		}
+	}
+	if want := "22h stale, 46h ended"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
 func TestAReadingByOlderRulesIsMadeAnew(t *testing.T) {
 	s := stateWith(says("1"), accepts("Fee 1.50"))
 	s.Claims[0].Accepted = &record.Reading{Version: s.Accepted.Version, Found: true, Value: "1", Agrees: true}

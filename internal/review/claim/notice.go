@@ -68,9 +68,9 @@ func group(events []record.Event, e record.Event, claim string) []record.Event {
 	return events
 }
 
-// Ends describes what lies ahead of a source: its review deadline, and for each confirmed claim the earlier of its
-// last day, once that is near, and the end of its freshness. Freshness is left out while renewing, that is while the
-// source is read well and on time.
+// Ends describes what lies ahead of a source: its review deadline, and for each confirmed claim its last day, once
+// that is near, and the end of its freshness. Freshness is left out where it outlasts the last day, and while renewing,
+// that is while the source is read well and on time.
 func Ends(s *record.State, now time.Time, renewing bool) []record.Event {
 	end := record.Event{At: now, Source: s.ID, Type: record.EventExpiring}
 	var events []record.Event
@@ -82,11 +82,12 @@ func Ends(s *record.State, now time.Time, renewing bool) []record.Event {
 		}
 		confirmed = append(confirmed, c.ID)
 		e := end
-		e.Lapse, e.Until = record.LapseStale, freshUntil(s, c)
-		if !c.Ends.IsZero() && (renewing || !c.Ends.After(e.Until)) {
-			e.Lapse, e.Until = record.LapseEnded, c.Ends
+		if fresh := freshUntil(s, c); !renewing && (c.Ends.IsZero() || c.Ends.After(fresh)) {
+			e.Lapse, e.Until = record.LapseStale, fresh
+			events = group(events, e, c.ID)
 		}
-		if e.Lapse == record.LapseStale && !renewing || e.Lapse == record.LapseEnded && e.Until.Sub(now) <= warnAhead {
+		if !c.Ends.IsZero() && c.Ends.Sub(now) <= warnAhead {
+			e.Lapse, e.Until = record.LapseEnded, c.Ends
 			events = group(events, e, c.ID)
 		}
 	}
@@ -110,7 +111,11 @@ func Warnings(s *record.State, now time.Time, renewing bool) []record.Event {
 			return told
 		}
 		for _, id := range e.Claims {
-			tell(&Find(s, id).Warned)
+			if c := Find(s, id); e.Lapse == record.LapseEnded {
+				tell(&c.WarnedEnds)
+			} else {
+				tell(&c.Warned)
+			}
 		}
 		return told
 	})
