@@ -221,7 +221,7 @@ func (y *year) editFiles() {
 	files := map[string]string{}
 	for _, s := range y.sources {
 		if y.today == repairDay && s.selector != s.class {
-			s.selector, s.fileEdited = s.class, true
+			s.selector, s.rulesEdited = s.class, true
 			files["sources/"+s.id+".toml"] = y.file(s)
 		}
 		text := s.accepted
@@ -458,9 +458,10 @@ func (y *year) compareLog() {
 			told = append(told, s.id+" "+notice)
 		}
 	}
-	y.same("the log", logged, slices.DeleteFunc(told, func(notice string) bool {
+	told = slices.DeleteFunc(told, func(notice string) bool {
 		return !strings.Contains(notice, " lapsed ") && !strings.Contains(notice, " expiring ")
-	}))
+	})
+	y.same("the log", byFirstID(logged), byFirstID(told))
 	equal(y.t, "the year had renames", y.renames > 10, true)
 	all := strings.Join(y.told, "\n")
 	for _, kind := range []string{
@@ -473,7 +474,16 @@ func (y *year) compareLog() {
 	}
 }
 
+// byFirstID undoes the renames in notices. The log has the id at the time of an event, and a digest the id at its own.
+func byFirstID(notices []string) []string {
+	for i, notice := range notices {
+		notices[i] = laterID.ReplaceAllString(notice, "$1")
+	}
+	return notices
+}
+
 var (
+	laterID     = regexp.MustCompile(`^(team\d/s\d)-\d+`)
 	digestLine  = regexp.MustCompile(`(?m)^- (?:(team\d/s\d[-\d]*): )?(.*)$`)
 	claimName   = regexp.MustCompile(`“(\w+)”`)
 	willLapse   = regexp.MustCompile(`will lapse on (.* UTC)(, when the last day| unless the change| unless there)`)

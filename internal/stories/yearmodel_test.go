@@ -31,7 +31,7 @@ type modelSource struct {
 	lastRead, lastGood time.Time
 	failures           int // in a row
 	wasDown            bool
-	fileEdited         bool
+	rulesEdited        bool
 
 	candidates, acceptedN int
 	evidence              map[int]modelEvidence
@@ -97,7 +97,7 @@ func (s *modelSource) due(now time.Time) bool {
 	switch {
 	case s.manual:
 		return false
-	case s.fileEdited:
+	case s.rulesEdited:
 		return true
 	case s.failures == 0:
 		return newDay
@@ -123,7 +123,7 @@ func (s *modelSource) cannotBeRead() bool { return s.manual || s.failures > 0 ||
 
 // read takes what the page gave, which is the empty text for a failure: the page is down, or else was redesigned.
 func (s *modelSource) read(now time.Time, text string, down bool) {
-	s.lastRead, s.fileEdited = now, false
+	s.lastRead, s.rulesEdited = now, false
 	if s.open != nil && (text == "" || text != s.accepted) {
 		s.open.calm = 0
 	}
@@ -224,7 +224,7 @@ func (s *modelSource) attest(check *modelCheck) {
 
 // edit changes a claim.
 func (s *modelSource) edit(c *modelClaim, fee string, ends time.Time) {
-	c.fee, c.ends, c.editedSinceCheck, s.fileEdited = fee, ends, true, true
+	c.fee, c.ends, c.editedSinceCheck = fee, ends, true
 	s.compare("accepted", s.accepted, []*modelClaim{c})
 	if s.open != nil {
 		s.compare("new", s.open.text, []*modelClaim{c})
@@ -308,21 +308,27 @@ func (s *modelSource) look(now time.Time) {
 	}
 }
 
-// ends returns a warning for each end that lies ahead, with its time.
-func (s *modelSource) ends(now time.Time) map[string]time.Time {
-	ends := map[string]time.Time{}
-	add := func(reason string, end time.Time) {
-		if end.After(now) {
-			ends["expiring "+reason+" "+end.Format(noticeTime)] = end
+// modelEnd is a time at which claims lapse. A deadline is the source's, and has the one claim "".
+type modelEnd struct {
+	at     time.Time
+	claims []string
+}
+
+// ends returns each end that lies ahead, by its warning.
+func (s *modelSource) ends(now time.Time) map[string]modelEnd {
+	ends := map[string]modelEnd{}
+	add := func(reason string, end time.Time, claim string) {
+		if warning := "expiring " + reason + " " + end.Format(noticeTime); end.After(now) {
+			ends[warning] = modelEnd{end, append(ends[warning].claims, claim)}
 		}
 	}
-	add("review_overdue", s.deadline())
+	add("review_overdue", s.deadline(), "")
 	for _, c := range s.claims {
 		if c.standing {
-			add("ended", c.ends)
+			add("ended", c.ends, c.id)
 		}
-		if c.standing && s.cannotBeRead() {
-			add("stale", s.freshUntil(c))
+		if c.standing && s.cannotBeRead() && (c.ends.IsZero() || c.ends.After(s.freshUntil(c))) {
+			add("stale", s.freshUntil(c), c.id)
 		}
 	}
 	return ends
@@ -335,8 +341,11 @@ func (s *modelSource) digest(now time.Time) {
 		s.notice("changed")
 	}
 	for warning, end := range s.ends(now) {
-		if end.Sub(now) <= warnWithin && !s.warned[warning] {
-			s.warned[warning] = true
+		unwarned := func(claim string) bool { return !s.warned[warning+claim] }
+		if end.at.Sub(now) <= warnWithin && slices.ContainsFunc(end.claims, unwarned) {
+			for _, claim := range end.claims {
+				s.warned[warning+claim] = true
+			}
 			s.notice("%s", warning)
 		}
 	}
