@@ -252,20 +252,33 @@ func (y *year) each(do func(s *yearSource, now time.Time)) {
 }
 
 func (y *year) review() {
-	accept := []string{"accept"}
-	y.each(func(s *yearSource, now time.Time) {
+	accept, now := []string{"accept"}, y.clock.Now()
+	decided := false
+	beforeDecision := func() { // without a command, nothing looks at the claims
+		if !decided {
+			decided = true
+			y.each(func(*yearSource, time.Time) {})
+		}
+	}
+	for _, s := range y.sources {
 		switch {
 		case s.open != nil && strings.HasPrefix(s.open.text, wrongPage) && y.chance(700):
+			beforeDecision()
 			y.ok("reject", pick(s.id, lineVersion(s.open.text)))
 			s.reject()
 		case s.open != nil && (s.open.baseline && y.chance(900) || s.team != flipTeam && y.chance(250) || y.chance(40)):
+			beforeDecision()
 			accept = append(accept, pick(s.id, lineVersion(s.open.text)))
 			s.accept(now)
 		case (s.manual || s.failures > 2) && y.chance(50), s.check != nil && !s.check.passed && y.chance(200), y.chance(1):
+			beforeDecision()
 			s.attest(&modelCheck{at: now, passed: y.chance(850), pasted: s.realText()})
 			y.ok("attest", s.id, "--scope", "the fee", "--result", map[bool]string{true: "ok", false: "outdated"}[s.check.passed], "--text", s.check.pasted)
+		default:
+			continue
 		}
-	})
+		s.look(now)
+	}
 	if len(accept) > 1 {
 		y.ok(accept...)
 	}

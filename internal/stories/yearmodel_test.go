@@ -255,7 +255,7 @@ func (s *modelSource) checkOf(c *modelClaim) *modelCheck {
 }
 
 func (s *modelSource) freshUntil(c *modelClaim) (until time.Time) {
-	if !s.lastGood.IsZero() {
+	if s.accepted != "" { // reads renew an accepted version, and never a check that stands in for one
 		until = s.lastGood.Add(s.freshFor)
 	}
 	if s.checkOf(c) != nil && s.check.passed && s.check.at.Add(s.checkLast).After(until) {
