@@ -21,19 +21,26 @@ func isNews(e record.Event) bool {
 	return true
 }
 
-// AddNews keeps an event for the next digest, if it is news. What waits there follows a rename: under an id that no
-// source has, it would go to every recipient.
-func AddNews(a *record.Archive, e record.Event) {
-	if e.Type == record.EventRenamed {
-		for i := range a.News {
-			if a.News[i].Source == e.From {
-				a.News[i].Source = e.Source
-			}
+// AddNews keeps those of the events that are news for the next digest. What waits there follows a rename: under an id
+// that no source has, it would go to every recipient.
+func AddNews(a *record.Archive, events []record.Event) {
+	waiting := len(a.News)
+	for _, e := range events {
+		if isNews(e) {
+			e.Sighting = nil // no digest shows it
+			a.News = append(a.News, e)
 		}
 	}
-	if isNews(e) {
-		e.Sighting = nil // no digest shows it
-		a.News = append(a.News, e)
+	// Backwards, so that a rename applies only to what came before it.
+	renamed := map[string]string{}
+	for i := len(a.News) - 1; i >= 0; i-- {
+		e := &a.News[i]
+		if id, ok := renamed[e.Source]; ok {
+			e.Source = id
+		}
+		if e.Type == record.EventRenamed && i >= waiting {
+			renamed[e.From] = e.Source
+		}
 	}
 }
 

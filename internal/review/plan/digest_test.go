@@ -98,15 +98,13 @@ func TestWhoGetsWhichDigest(t *testing.T) {
 
 func TestNewsThatWaitsFollowsARenameToItsOwnRecipients(t *testing.T) {
 	d := digester(configOf(t, "", "new:email = 'ours@team.example'", "old:email = 'other@team.example'"))
-	for _, e := range []record.Event{
-		{Source: "old", Type: record.EventChecked},
+	AddNews(d.Archive, []record.Event{{Source: "old", Type: record.EventChecked}})
+	AddNews(d.Archive, []record.Event{
 		{Source: "between", From: "old", Type: record.EventRenamed},
 		{Source: "between", Type: record.EventLapsed},
 		{Source: "new", From: "between", Type: record.EventRenamed},
 		{Source: "old", Type: record.EventFailed, Count: 1}, // another source has taken the id
-	} {
-		AddNews(d.Archive, e)
-	}
+	})
 	d.OnForge = false
 	d.Cut()
 	var got []string

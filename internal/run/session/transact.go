@@ -36,9 +36,7 @@ type Entry struct {
 
 // GatherNews hands the events that it has not seen yet to the next digest.
 func (en *Entry) GatherNews() {
-	for _, e := range en.Tracker.Events[en.gathered:] {
-		plan.AddNews(&en.Ledger.Archive, e)
-	}
+	plan.AddNews(&en.Ledger.Archive, en.Tracker.Events[en.gathered:])
 	en.gathered = len(en.Tracker.Events)
 }
 
