@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -214,7 +215,7 @@ func (y *year) rename(s *yearSource) {
 func (y *year) editFiles() {
 	for _, s := range y.sources {
 		if y.chance(1) || s.open != nil && y.chance(10) {
-			y.each(func(*yearSource, time.Time) {}) // the command looks at every claim
+			y.look()
 			y.rename(s)
 		}
 	}
@@ -242,6 +243,13 @@ func (y *year) editFiles() {
 	}
 }
 
+// look stands for a command, which looks at every claim.
+func (y *year) look() {
+	for _, s := range y.sources {
+		s.look(y.clock.Now())
+	}
+}
+
 // each does something to every source, with a look at its claims on both sides.
 func (y *year) each(do func(s *yearSource, now time.Time)) {
 	for _, s := range y.sources {
@@ -253,13 +261,7 @@ func (y *year) each(do func(s *yearSource, now time.Time)) {
 
 func (y *year) review() {
 	accept, now := []string{"accept"}, y.clock.Now()
-	decided := false
-	beforeDecision := func() { // without a command, nothing looks at the claims
-		if !decided {
-			decided = true
-			y.each(func(*yearSource, time.Time) {})
-		}
-	}
+	beforeDecision := sync.OnceFunc(y.look) // without a command, nothing looks at the claims
 	for _, s := range y.sources {
 		switch {
 		case s.open != nil && strings.HasPrefix(s.open.text, wrongPage) && y.chance(700):
